@@ -166,6 +166,28 @@ class Origin(StrEnum):
     STARTER = auto()
 
 
+class PaperStatus(StrEnum):
+    WAITING = auto()
+    SCREENED_OUT = auto()
+    NO_PDF = auto()
+    FAILED = auto()
+    MINED = auto()
+
+
+class DocumentStatus(StrEnum):
+    MINED = auto()
+    OTHER_VERSION = auto()
+    FAILED = auto()
+
+
+class RunStatus(StrEnum):
+    RUNNING = auto()
+    DONE = auto()
+    PARTIAL = auto()
+    FAILED = auto()
+    INTERRUPTED = auto()
+
+
 _PRIVACY_FAMILIES = {
     Family.MEMBERSHIP_INFERENCE,
     Family.ATTRIBUTE_INFERENCE,

@@ -1,0 +1,66 @@
+"""The pandera checks that a row passes before it is loaded."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import pandera.polars as pa
+import polars as pl
+from pandera.errors import SchemaErrors
+
+from .columns import Column
+from .relations import Relation
+from .vocabulary import Metric
+
+_TYPES = {"VARCHAR": pl.String, "INTEGER": pl.Int64, "BIGINT": pl.Int64, "DOUBLE": pl.Float64, "BOOLEAN": pl.Boolean}
+
+# Each rule: the column that is blamed, what must hold, and the message when it does not.
+_RESULT_RULES = (
+    (
+        "value",
+        (pl.col("metric") == Metric.ACCURACY_DROP.value) | (pl.col("value") >= 0),
+        "is negative, which only a drop can be",
+    ),
+    ("clean_value", pl.col("clean_value") > 0, "is 0, so no rate follows from it"),
+)
+
+
+def find_faults(relation: Relation, rows: Sequence[dict[str, Any]]) -> dict[int, list[tuple[str, str]]]:
+    """For each row that fails, by its index, the columns at fault and what is wrong with them."""
+    columns = [column for column in relation.columns if column.sql_type in _TYPES]
+    frame = pl.DataFrame(
+        {column.name: [row.get(column.name) for row in rows] for column in columns},
+        schema={column.name: _TYPES[column.sql_type] for column in columns},
+    )
+    faults: dict[int, list[tuple[str, str]]] = defaultdict(list)
+    try:
+        _schema(relation, columns).validate(frame, lazy=True)
+    except SchemaErrors as errors:
+        for index, name, check in errors.failure_cases.select("index", "column", "check").iter_rows():
+            problem = "is missing" if check == "not_nullable" else f"{rows[index].get(name)!r} {check}"
+            faults[index].append((name, problem))
+    return dict(faults)
+
+
+def _schema(relation: Relation, columns: list[Column]) -> pa.DataFrameSchema:
+    return pa.DataFrameSchema(
+        {
+            column.name: pa.Column(
+                _TYPES[column.sql_type], _checks(column), nullable=column.name not in relation.required
+            )
+            for column in columns
+        }
+    )
+
+
+def _checks(column: Column) -> list[pa.Check]:
+    own = pl.col(column.name)
+    rules = [(holds, message) for name, holds, message in _RESULT_RULES if name == column.name]
+    if column.values:
+        rules.append((own.is_in(list(map(str, column.values))), f"is not one of {', '.join(column.values)}"))
+    if column.bounds:
+        rules.append((own.is_between(*column.bounds), "is not between {:g} and {:g}".format(*column.bounds)))
+    return [
+        pa.Check(lambda data, holds=holds: data.lazyframe.select(holds.fill_null(True)), error=message)
+        for holds, message in rules
+    ]

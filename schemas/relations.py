@@ -1,0 +1,240 @@
+"""The warehouse's tables and public views. The SQL, the checks and the data dictionary all come from here."""
+
+from dataclasses import dataclass, replace
+
+from . import columns as c
+from . import vocabulary as v
+from .columns import Column, count, flag, text
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    name: str
+    description: str
+    columns: tuple[Column, ...]
+    key: tuple[str, ...] = ()  # a stored row replaces those that agree with it here
+    required: tuple[str, ...] = ()
+
+    @property
+    def column_names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+
+_PAPER_FACTS = (
+    c.PAPER_ID,
+    *c.CITATION,
+    flag("is_listed_venue", "Whether the venue is one of those in the settings."),
+    flag("is_retracted", "Whether a source reports the paper as retracted."),
+    text("status", "How far the paper has come.", v.PaperStatus),
+    c.ABSTRACT,
+    c.PDF_URLS,
+)
+_ATTACK_REQUIRED = ("family", "objective", "knowledge", "domain", "mode", "feedback")
+
+PAPERS = Relation(
+    "stored_papers",
+    "A work, however many versions it has.",
+    (
+        *_PAPER_FACTS,
+        flag("is_catalogued", "Whether the citation comes from a source rather than from a file's first page."),
+        count("position", "The order in which papers were first seen."),
+    ),
+    key=("paper_id",),
+)
+PAPER_ALIASES = Relation(
+    "paper_aliases",
+    "An id that was merged into an older one.",
+    (text("alias_id", "The id that is no longer used."), c.PAPER_ID),
+    key=("alias_id",),
+)
+SIGHTINGS = Relation(
+    "sightings",
+    "A source's mention of a paper, with the citation that it gave.",
+    (
+        c.PAPER_ID,
+        text("source", "The service or list."),
+        text("source_id", "Its id for the paper."),
+        *c.CITATION,
+        c.RUN_ID,
+    ),
+    key=("source", "source_id"),
+)
+DOCUMENTS = Relation(
+    "documents",
+    "A file's content, with the citation printed in it.",
+    (
+        c.SHA256,
+        c.PAPER_ID,
+        c.FILE_NAME,
+        Column("n_pages", "INTEGER", "The number of pages; NULL when the file could not be read."),
+        flag("is_text", "Whether the file is plain text rather than a PDF."),
+        flag("is_supplement", "Whether the file is supplementary material."),
+        text("status", "What became of the file.", v.DocumentStatus),
+        text("warnings", "What could not be read, one item a line."),
+        *c.CITATION,
+        c.RUN_ID,
+    ),
+    key=("sha256",),
+)
+EXTRACTIONS = Relation(
+    "stored_extractions",
+    "One extractor's reading of one file.",
+    (
+        c.EXTRACTION_ID,
+        c.PAPER_ID,
+        c.SHA256,
+        c.EXTRACTOR,
+        c.ORIGIN,
+        c.ROLE,
+        flag("is_supplement", "Whether the file is supplementary material."),
+        c.PARSER_VERSION,
+        c.EXTRACTOR_VERSION,
+        c.RUN_ID,
+    ),
+    key=("extraction_id",),
+)
+ATTACKS = Relation(
+    "stored_attacks", "An attack that a reading names.", (c.EXTRACTION_ID, *c.ATTACK), required=_ATTACK_REQUIRED
+)
+MEASUREMENTS = Relation(
+    "stored_measurements",
+    "A printed number that a reading selects.",
+    (c.MEASUREMENT_ID, c.EXTRACTION_ID, *c.ATTACK, *c.RESULT, *c.PLACE),
+    required=(*_ATTACK_REQUIRED, "defence", "metric", "printed", "page", "location", "is_ocr"),
+)
+OWN_MEASUREMENTS = Relation(
+    "own_measurements",
+    "A result that a user imported or measured. It is no part of the literature.",
+    (
+        c.MEASUREMENT_ID,
+        text("system", "The user's name for the attacked system."),
+        text("origin", "'imported' or 'measured'."),
+        *c.RECORD_KEY,
+        c.FEEDBACK,
+        c.METHOD,
+        *c.SYSTEM_TRAITS,
+        c.IS_TARGETED,
+        *c.BUDGETS,
+        *c.RESULT,
+        c.RUN_ID,
+    ),
+    key=("measurement_id",),
+    required=("system", "origin", *_ATTACK_REQUIRED, "defence", "metric", "printed"),
+)
+QUARANTINE = Relation(
+    "quarantine",
+    "A row that failed a check and was not loaded.",
+    (
+        c.EXTRACTION_ID,
+        c.PAPER_ID,
+        c.SHA256,
+        c.EXTRACTOR,
+        text("reason", "Why the row was refused."),
+        c.PAGE,
+        c.LOCATION,
+        c.PRINTED,
+        text("content", "The whole row as JSON."),
+        c.RUN_ID,
+    ),
+)
+FAILURES = Relation(
+    "failures",
+    "A file or paper whose last attempt failed. The row goes when an attempt succeeds.",
+    (
+        text("subject", "The file's path, or the paper's id."),
+        c.PAPER_ID,
+        c.SHA256,
+        text("stage", "The stage that failed."),
+        text("cause", "Why it failed."),
+        text("conditions", "The versions and limits of the attempt. When they change, it is tried again."),
+        c.RUN_ID,
+    ),
+    key=("subject",),
+)
+RUNS = Relation(
+    "runs",
+    "One command that changed the warehouse.",
+    (
+        replace(c.RUN_ID, description="The run, counted from 1."),
+        text("command", "The command."),
+        c.EXTRACTOR,
+        text("status", "How the run ended.", v.RunStatus),
+        Column("started_at", "TIMESTAMP", "When it began, in UTC."),
+        Column("finished_at", "TIMESTAMP", "When it ended, in UTC; NULL if it was killed."),
+        count("n_found", "Papers that sources or lists brought for the first time."),
+        count("n_mined", "Files that were mined."),
+        count("n_known", "Files that were already there, or were another version of a mined paper."),
+        count("n_failed", "Files, papers and sources that failed."),
+        count("n_measurements", "Measurements loaded."),
+        count("n_quarantined", "Rows put in quarantine."),
+        Column("cost_usd", "DOUBLE", "What its LLM calls cost, in US dollars; NULL when the price is unknown."),
+        text("message", "Why it stopped early."),
+    ),
+    key=("run_id",),
+)
+HARVESTS = Relation(
+    "harvests",
+    "One run's search of one source.",
+    (
+        c.RUN_ID,
+        text("source", "The service."),
+        text("search_key", "Fingerprint of the queries. New queries start from the first year again."),
+        Column("since", "DATE", "The first day searched."),
+        Column("until", "DATE", "The last day searched. After a complete harvest it is the source's watermark."),
+        text("outcome", "'complete', or the way in which the source failed."),
+        count("n_results", "Results received."),
+        text("message", "What the source said."),
+    ),
+    key=("run_id", "source"),
+)
+
+# Those named stored_* are internal and lie behind the views. They share the views' schema, since older DuckDB
+# clients cannot follow a view into another schema of an attached file.
+TABLES = (
+    PAPERS,
+    PAPER_ALIASES,
+    SIGHTINGS,
+    DOCUMENTS,
+    EXTRACTIONS,
+    ATTACKS,
+    MEASUREMENTS,
+    OWN_MEASUREMENTS,
+    QUARANTINE,
+    FAILURES,
+    RUNS,
+    HARVESTS,
+)
+
+# Each has a file in warehouse/views/, and comes after those that it reads.
+VIEWS = (
+    replace(
+        EXTRACTIONS,
+        name="extractions",
+        description="The reading that counts for a paper, and those of its supplements.",
+    ),
+    Relation("papers", PAPERS.description, (*_PAPER_FACTS[:-2], c.ROLE, *_PAPER_FACTS[-2:])),
+    Relation(
+        "attacks",
+        "An attack that a paper ran, with all that the paper states of it.",
+        (c.PAPER_ID, *c.ATTACK, c.EXTRACTOR, c.ORIGIN),
+    ),
+    Relation(
+        "measurements",
+        "One printed number of the literature.",
+        (c.MEASUREMENT_ID, c.PAPER_ID, c.SHA256, *c.ATTACK, *c.RESULT, *c.PLACE, c.EXTRACTOR, c.ORIGIN, c.RUN_ID),
+    ),
+    Relation(
+        "attack_records",
+        "FRAME's record: a paper's family, knowledge, domain and mode.",
+        (
+            c.PAPER_ID,
+            *c.RECORD_KEY,
+            replace(c.SUCCESS_RATE, description="Median of the undefended rates, from 0 to 1; NULL without any."),
+            count("n_rates", "The number of undefended rates behind success_rate."),
+            c.EXTRACTOR,
+            c.ORIGIN,
+        ),
+    ),
+)
+
+PUBLIC = (*VIEWS, *(table for table in TABLES if not table.name.startswith("stored_")))

@@ -1,0 +1,13 @@
+WITH ranked AS (
+    SELECT *, CASE WHEN origin = 'starter' THEN 2 WHEN extractor = 'llm' THEN 1 ELSE 3 END AS preference
+    FROM stored_extractions
+),
+main_reading AS (
+    SELECT paper_id, extraction_id, preference
+    FROM ranked
+    QUALIFY row_number() OVER (PARTITION BY paper_id ORDER BY is_supplement, preference, run_id, sha256) = 1
+)
+SELECT ranked.*
+FROM ranked
+JOIN main_reading USING (paper_id, preference)
+WHERE ranked.is_supplement OR ranked.extraction_id = main_reading.extraction_id
