@@ -1,0 +1,19 @@
+"""The keyless extractor: reads a paper with cues and the layout of its tables."""
+
+from ...schemas.document import Document
+from ...schemas.reading import Reading
+from ...schemas.vocabulary import Role
+from .profile import profile_paper
+from .tables import select_cells
+
+__all__ = ["read"]
+
+
+def read(document: Document) -> Reading:
+    profile = profile_paper(document)
+    if profile.role is Role.NOT_RELEVANT:
+        return Reading(role=profile.role)
+    pairs = select_cells(document, profile)
+    attacks = list(dict.fromkeys([*profile.attacks, *(attack for attack, _ in pairs)]))
+    selections = [selection.model_copy(update={"attack": attacks.index(attack)}) for attack, selection in pairs]
+    return Reading(role=profile.role, attacks=tuple(attacks), selections=tuple(selections))
