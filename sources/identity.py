@@ -1,0 +1,178 @@
+"""Which known paper a citation is. A false merge loses a paper's numbers, so doubt keeps papers apart."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+from itertools import combinations
+
+from ..schemas.document import Citation
+from .identifiers import normal_arxiv_id, normal_doi
+from .titles import Title, are_variants, is_named, name_letters, read_title, surnames, title_key
+
+__all__ = ["PaperIndex", "normal_arxiv_id", "normal_doi", "title_key"]
+
+MAX_YEARS_APART = 3  # from a preprint to its journal version
+MAX_YEARS_APART_FOR_VARIANTS = 2
+MIN_SHARED_AUTHORS = 0.5  # of the shorter list
+MIN_SHARED_TITLE_WORDS = 0.25  # below it, with other authors too, a shared id was misprinted
+BLOCK_LETTERS = 14
+BLOCK_AUTHORS = 2
+MAX_BLOCK_SIZE = 24  # bounds the work per look-up; a block this crowded says little about its members
+
+
+class _Verdict(IntEnum):
+    """What two citations say about being one work. Of a paper's citations, the highest decides."""
+
+    UNRELATED = 0
+    SAME_TITLE = 1  # and nothing else to go by
+    DIFFERENT = 2
+    SAME = 3
+
+
+@dataclass(frozen=True, slots=True)
+class _Record:
+    title: Title
+    surnames: tuple[str, ...]
+    name_letters: str
+    year: int | None
+    doi: str | None
+    arxiv_id: str | None
+
+
+class PaperIndex:
+    """The citations of the known papers. A look-up takes the same time however many there are."""
+
+    def __init__(self) -> None:
+        self._records: dict[str, tuple[_Record, ...]] = {}
+        self._kept_ids: dict[str, str] = {}
+        self._by_id: dict[str, tuple[str, ...]] = {}
+        self._by_block: dict[str, tuple[str, ...]] = {}
+
+    def add(self, paper_id: str, citation: Citation) -> None:
+        """Record a citation of a paper, new or known."""
+        paper_id, record = self._kept(paper_id), _read(citation)
+        known = self._records.get(paper_id, ())
+        if record in known:
+            return
+        self._records[paper_id] = (*known, record)
+        for table, keys in ((self._by_id, _ids(record)), (self._by_block, _blocks(record))):
+            for key in keys:
+                if paper_id not in (members := table.get(key, ())):
+                    table[key] = (*members[1 - MAX_BLOCK_SIZE :], paper_id)
+
+    def matches(self, citation: Citation) -> list[str]:
+        """Every known paper that this citation is, those found by an id first. More than one are one work."""
+        record = _read(citation)
+        by_id = [
+            paper_id
+            for paper_id in self._papers(self._by_id, _ids(record))
+            if not all(_are_strangers(record, known) for known in self._records[paper_id])
+        ]
+        verdicts = {
+            paper_id: _judge((record,), self._records[paper_id])
+            for paper_id in self._papers(self._by_block, _blocks(record))
+            if paper_id not in by_id
+        }
+        by_title = [
+            paper_id
+            for paper_id, verdict in verdicts.items()
+            if verdict in (_Verdict.SAME, _Verdict.SAME_TITLE) and not any(self._differ(paper_id, p) for p in by_id)
+        ]
+        # A citation that fits two different papers must not weld them together.
+        for found in (by_title, [p for p in by_title if self._has_exactly(p, record)]):
+            if not any(self._differ(a, b) for a, b in combinations(found, 2)):
+                return by_id + found
+        return by_id
+
+    def merge(self, kept_id: str, alias_id: str) -> None:
+        """From now on, the citations of `alias_id` belong to `kept_id`."""
+        kept_id, alias_id = self._kept(kept_id), self._kept(alias_id)
+        if kept_id != alias_id:
+            self._kept_ids[alias_id] = kept_id
+            self._records[kept_id] = (*self._records.get(kept_id, ()), *self._records.pop(alias_id, ()))
+
+    def _kept(self, paper_id: str) -> str:
+        while paper_id in self._kept_ids:
+            paper_id = self._kept_ids[paper_id]
+        return paper_id
+
+    def _papers(self, table: dict[str, tuple[str, ...]], keys: list[str]) -> list[str]:
+        return list(dict.fromkeys(self._kept(paper_id) for key in keys for paper_id in table.get(key, ())))
+
+    def _differ(self, a: str, b: str) -> bool:
+        return _judge(self._records[a], self._records[b]) is _Verdict.DIFFERENT
+
+    def _has_exactly(self, paper_id: str, record: _Record) -> bool:
+        return any(
+            (known.title.key, known.year) == (record.title.key, record.year)
+            and _compare(record, known) is _Verdict.SAME
+            for known in self._records[paper_id]
+        )
+
+
+@lru_cache(maxsize=16)  # `add` follows `matches` with the same citation
+def _read(citation: Citation) -> _Record:
+    doi_as_arxiv_id = normal_arxiv_id(citation.doi)
+    return _Record(
+        read_title(citation.title or ""),
+        surnames(citation.authors),
+        name_letters(citation.authors),
+        citation.year,
+        None if doi_as_arxiv_id else normal_doi(citation.doi),
+        normal_arxiv_id(citation.arxiv_id) or doi_as_arxiv_id,
+    )
+
+
+def _ids(record: _Record) -> list[str]:
+    return [key for key in (record.arxiv_id, record.doi) if key]
+
+
+def _blocks(record: _Record) -> list[str]:
+    """Keys under which the variants of a title meet: the whole of it, and either end of it with an author."""
+    if not record.title.key:
+        return []
+    letters = "".join(record.title.words)
+    ends = (letters[:BLOCK_LETTERS], letters[-BLOCK_LETTERS:])
+    names = {*record.surnames[:1], *sorted(record.surnames)[:BLOCK_AUTHORS]}
+    return [record.title.key, *(f"{name} {end}" for name in sorted(names) for end in ends)]
+
+
+def _judge(these: tuple[_Record, ...], those: tuple[_Record, ...]) -> _Verdict:
+    verdict = max(_compare(a, b) for a in these for b in those)
+    if verdict in (_Verdict.SAME, _Verdict.SAME_TITLE):
+        ours, theirs = ({record.arxiv_id for record in records} - {None} for records in (these, those))
+        if ours and theirs and not ours & theirs:
+            return _Verdict.DIFFERENT  # the versions of a preprint share one id
+    return verdict
+
+
+def _compare(a: _Record, b: _Record) -> _Verdict:
+    is_exact = bool(a.title.key) and a.title.key == b.title.key
+    if not is_exact and not are_variants(a.title, b.title):
+        return _Verdict.UNRELATED
+    years_apart = abs(a.year - b.year) if a.year and b.year else None
+    authors_agree = _authors_agree(a, b)
+    dois_differ = bool(a.doi and b.doi and a.doi != b.doi)
+    if authors_agree is False or (years_apart or 0) > (MAX_YEARS_APART if is_exact else MAX_YEARS_APART_FOR_VARIANTS):
+        return _Verdict.DIFFERENT
+    if a.title.is_generic or (dois_differ and not (is_exact and authors_agree and a.title.is_distinctive)):
+        return _Verdict.DIFFERENT
+    if authors_agree:
+        return _Verdict.SAME
+    return _Verdict.SAME_TITLE if is_exact and a.title.is_distinctive else _Verdict.UNRELATED
+
+
+def _authors_agree(a: _Record, b: _Record) -> bool | None:
+    """None when a list is missing."""
+    if not a.surnames or not b.surnames:
+        return None
+    return any(
+        sum(is_named(name, other.name_letters) for name in one.surnames) >= MIN_SHARED_AUTHORS * len(one.surnames)
+        for one, other in ((a, b), (b, a))
+    )
+
+
+def _are_strangers(a: _Record, b: _Record) -> bool:
+    """Whether both title and authors deny a shared id, as when a PDF prints the DOI of its whole volume."""
+    ours, theirs = set(a.title.words), set(b.title.words)
+    return len(ours & theirs) < MIN_SHARED_TITLE_WORDS * min(len(ours), len(theirs)) and _authors_agree(a, b) is False

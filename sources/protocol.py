@@ -1,0 +1,63 @@
+"""What every source of papers takes, gives and raises."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum, auto
+from typing import Protocol
+
+from ..schemas.document import Citation
+from ..schemas.errors import AttackbaseError
+
+# An AND of OR-lists of phrases: (("backdoor", "trojan"), ("neural network",)).
+Query = tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """One source's mention of a paper."""
+
+    source: str
+    source_id: str
+    citation: Citation
+    abstract: str | None = None
+    pdf_urls: tuple[str, ...] = ()  # open-access locations, best first
+    is_retracted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    """The papers that match any of the queries, from `since` to `until`, both days included."""
+
+    groups: tuple[Query, ...]
+    since: date
+    until: date
+
+
+class FailureKind(StrEnum):
+    BLOCKED = auto()  # refused, challenged or throttled past patience
+    OUT_OF_BUDGET = auto()  # a quota is spent
+    PARTIAL = auto()  # the service withheld results that it counted
+    UNREACHABLE = auto()  # no connection
+    FAILED = auto()  # an error, or a reply that cannot be read
+
+
+class SourceError(AttackbaseError):
+    """A harvest is incomplete. What it yielded before is good, but its watermark must not move."""
+
+    def __init__(self, kind: FailureKind, message: str) -> None:
+        super().__init__(kind, message)  # both, so that it survives pickling between workers
+        self.kind = kind
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Source(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def harvest(self, search: Search) -> Iterator[Candidate]:
+        """Page to the end. If that fails, yield what there is and then raise `SourceError`."""
+        ...
