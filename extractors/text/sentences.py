@@ -1,18 +1,21 @@
 """From paragraphs of printed lines to sentences that remember those lines."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ...schemas.document import Box, Fragment, Section, Sentence
-from .sections import Heading, Outline
 
 _PLAIN_LETTERS = str.maketrans(
     {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "‐": "-", "‑": "-", "\xa0": " "}
     | dict.fromkeys("\u200b\ufeff")
     | dict.fromkeys(map(chr, range(32)), " ")
 )
+# TeX prints an accent as a character of its own, before its letter.
+_ACCENTS = {"´": "\u0301", "¨": "\u0308", "ˇ": "\u030c", "˜": "\u0303", "ˆ": "\u0302", "˘": "\u0306"}
+_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
 _BOUNDARY = re.compile(r"""[.?!]["”’)]* +(?=["“‘(]?[A-Z\d•]|[a-z]+[A-Z])| +(?=•)""")
 _ABBREVIATION = re.compile(
     r"""(?:^|[\s(\[])(?:al|e\.\s?g|i\.\s?e|cf|vs|v\.s|viz|w\.r\.t|i\.i\.d|a\.k\.a|s\.t|resp|approx|incl|avg|std|acc
@@ -35,43 +38,33 @@ class PrintedLine:
     is_ocr: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Paragraph:
     lines: list[PrintedLine] = field(default_factory=list)
     location: str = "text"
     caption_of: str | None = None
+    is_aside: bool = False  # small print, such as a footnote
 
+    @property
+    def is_body(self) -> bool:
+        return not (self.is_aside or self.caption_of or self.location != "text")
 
-@dataclass(frozen=True, slots=True)
-class TableMark:
-    """Where a table stands in the reading order."""
-
-    index: int
-
-
-Part = Heading | Paragraph | TableMark
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
 
 
 def plain_letters(text: str) -> str:
-    """Without ligatures, special spaces and control characters."""
-    return text if text.isascii() and text.isprintable() else " ".join(text.translate(_PLAIN_LETTERS).split())
+    """Without ligatures, loose accents, special spaces and control characters."""
+    if text.isascii() and text.isprintable():
+        return text
+    text = _LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text)
+    return " ".join(unicodedata.normalize("NFC", text.translate(_PLAIN_LETTERS)).split())
 
 
-def compose(parts: Sequence[Part]) -> tuple[tuple[Sentence, ...], dict[int, Section]]:
-    """The sentences of a paper, and the section of each marked table."""
-    printed = " ".join(line.text for part in parts if isinstance(part, Paragraph) for line in part.lines)
-    spellings = frozenset(_WORD.findall(printed.lower()))
-    outline = Outline()
-    sentences: list[Sentence] = []
-    table_sections = {}
-    for index, part in enumerate(parts):
-        if isinstance(part, Heading):
-            outline.enter(part)
-        elif isinstance(part, TableMark):
-            table_sections[part.index] = outline.section
-        elif part.lines and (not outline.is_skipped or part.caption_of or part.location != "text"):
-            sentences.extend(_sentences(part, outline.section, index, spellings))
-    return tuple(sentences), table_sections
+def spellings_in(text: str) -> frozenset[str]:
+    """The words of a paper, which show where it means a hyphen."""
+    return frozenset(_WORD.findall(text.lower()))
 
 
 def join_lines(lines: Sequence[str], spellings: frozenset[str] = frozenset()) -> tuple[str, list[int]]:
@@ -113,7 +106,7 @@ def _line_with_joint(line: str, following: str, spellings: frozenset[str]) -> st
     return line if head[1].isupper() and len(first) > 1 else line[:-1]
 
 
-def _sentences(paragraph: Paragraph, section: Section, index: int, spellings: frozenset[str]) -> Iterator[Sentence]:
+def sentences_of(paragraph: Paragraph, section: Section, index: int, spellings: frozenset[str]) -> Iterator[Sentence]:
     lines = paragraph.lines
     text, starts = join_lines([line.text for line in lines], spellings)
     for start, end in sentence_spans(text):

@@ -1,0 +1,49 @@
+"""Opens a PDF, or says why it cannot be read. MuPDF itself opens web pages and halves of files without complaint."""
+
+import re
+
+import pymupdf
+
+from ...schemas.errors import PaperError
+
+_HEADER_REACH = 1024  # readers accept this many bytes before the header
+_WEB_PAGE = re.compile(rb"<!doctype html|<html|<head|<body|<script", re.IGNORECASE)
+_LAST_OBJECT_REACH = 4096
+_TRUNCATED = "the PDF is truncated: its end is missing, so download it again"
+
+
+def open_pdf(content: bytes, max_pages: int) -> pymupdf.Document:
+    pymupdf.TOOLS.mupdf_display_errors(False)
+    pymupdf.TOOLS.mupdf_display_warnings(False)
+    pymupdf.TOOLS.reset_mupdf_warnings()  # they would pile up from paper to paper
+    if b"%PDF-" not in content[:_HEADER_REACH]:
+        is_web_page = _WEB_PAGE.search(content, 0, _HEADER_REACH)
+        raise PaperError("the file is an HTML page, not a PDF" if is_web_page else "the file is not a PDF")
+    try:
+        source = pymupdf.open(stream=content, filetype="pdf")
+    except pymupdf.FileDataError as error:
+        raise PaperError(_TRUNCATED if _is_cut_short(content) else "the PDF is damaged and cannot be opened") from error
+    if cause := _refusal(source, content, max_pages):
+        source.close()
+        raise PaperError(cause)
+    return source
+
+
+def _refusal(source: pymupdf.Document, content: bytes, max_pages: int) -> str | None:
+    if not source.is_pdf:
+        return "the file is not a PDF"
+    if source.needs_pass:
+        return "the PDF is password-protected"
+    if source.is_repaired and _is_cut_short(content):
+        return _TRUNCATED
+    if not source.page_count:
+        return "the PDF has no pages"
+    if source.page_count > max_pages:
+        return f"the PDF has {source.page_count} pages, and the limit is {max_pages}"
+    return None
+
+
+def _is_cut_short(content: bytes) -> bool:
+    """A file that lost only its index, or has a wrong one, is repaired in full; one that ends among its objects is not."""
+    tail = content[content.rfind(b"endobj") + len(b"endobj") :]
+    return b"endobj" not in content or not re.search(rb"xref|%%EOF", tail[:_LAST_OBJECT_REACH]) or b" obj" in tail
