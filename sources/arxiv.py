@@ -1,0 +1,138 @@
+"""arXiv's search API: https://info.arxiv.org/help/api/user-manual.html"""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import date, timedelta
+from functools import partial
+from typing import Any
+from urllib.parse import quote_plus
+
+import httpx
+
+from .arxiv_feed import NAME, Feed, read_feed
+from .http import AskAgainError, ServiceClient
+from .protocol import Candidate, FailureKind, Query, Search, SourceError
+
+DEFAULT_URL = "https://export.arxiv.org/api/query"
+MIN_INTERVAL = 3.0  # https://info.arxiv.org/help/api/tou.html
+PAGE_SIZE = 500
+PAGING_CEILING = 5000  # 30,000 by the manual, but deep offsets answer 500
+MAX_QUERY_LENGTH = 3000  # once encoded; servers commonly refuse request lines past 4 KB
+THROTTLE_STATUSES = (406, 429, 503)
+
+
+class Arxiv:
+    """`base_url` is the whole endpoint. `options` are those of `ServiceClient`, such as `attempts` and `timeout`."""
+
+    name = NAME
+
+    def __init__(
+        self,
+        base_url: str = DEFAULT_URL,
+        *,
+        min_interval: float = MIN_INTERVAL,
+        retry_pause: float = MIN_INTERVAL,
+        page_size: int = PAGE_SIZE,
+        paging_ceiling: int = PAGING_CEILING,
+        **options: Any,
+    ) -> None:
+        self._page_size, self._paging_ceiling = page_size, paging_ceiling
+        self._connect = partial(
+            ServiceClient,
+            "arXiv",
+            base_url,
+            min_interval=min_interval,
+            retry_pause=retry_pause,
+            throttle_statuses=THROTTLE_STATUSES,
+            **options,
+        )
+
+    def harvest(self, search: Search) -> Iterator[Candidate]:
+        """Each paper once, by the day of its first submission."""
+        if search.since > search.until:
+            return
+        seen: set[str] = set()
+        gaps: list[SourceError] = []
+        with closing(self._connect()) as client:
+            for terms in (terms for query in search.groups for terms in search_terms(query)):
+                for candidate in self._window(client, terms, search.since, search.until, gaps):
+                    if candidate.source_id not in seen:
+                        seen.add(candidate.source_id)
+                        yield candidate
+        if gaps:
+            raise gaps[0]
+
+    def _window(
+        self, client: ServiceClient, terms: str, since: date, until: date, gaps: list[SourceError]
+    ) -> Iterator[Candidate]:
+        """Page through one query. What arXiv withholds goes to `gaps`, so that it costs no other window."""
+        query = f"{terms} AND submittedDate:[{since:%Y%m%d}0000 TO {until:%Y%m%d}2359]"
+        start, total, ids = 0, 0, set()
+        while start == 0 or start < total:
+            try:
+                page = self._page(client, query, start)
+            except SourceError as error:
+                if error.kind is not FailureKind.PARTIAL:
+                    raise
+                gaps.append(error)
+                return
+            yield from page.candidates
+            n_known, total = len(ids), page.total
+            ids.update(candidate.source_id for candidate in page.candidates)
+            start += page.n_entries
+            if total > self._paging_ceiling and since < until:
+                middle = since + (until - since) // 2
+                yield from self._window(client, terms, since, middle, gaps)
+                yield from self._window(client, terms, middle + timedelta(days=1), until, gaps)
+                return
+            if total > start >= self._paging_ceiling or (total > self._paging_ceiling and len(ids) == n_known):
+                raise SourceError(
+                    FailureKind.PARTIAL, f"arXiv: {total} results on {since} are too many to page through"
+                )
+            if len(ids) == n_known:
+                break
+        if len(ids) < total:
+            gaps.append(
+                SourceError(FailureKind.PARTIAL, f"arXiv: sent {len(ids)} of the {total} results that it counted")
+            )
+
+    def _page(self, client: ServiceClient, query: str, start: int) -> Feed:
+        # Oldest first, so that a paper announced during the harvest shifts no page.
+        params = {
+            "search_query": query,
+            "start": start,
+            "max_results": self._page_size,
+            "sortBy": "submittedDate",
+            "sortOrder": "ascending",
+        }
+        return client.ask(partial(_read_page, start), params=params, expected_statuses=(400,))
+
+
+def search_terms(query: Query) -> list[str]:
+    """The query in arXiv's syntax: as one search, or as several if it is too long for one."""
+    # Only words are kept, so that a quote or a bracket in a phrase is never read as syntax.
+    cleaned = ((" ".join(re.findall(r"\w+(?:[-'.]\w+)*", phrase)) for phrase in phrases) for phrases in query)
+    lists = tuple(tuple(dict.fromkeys(filter(None, phrases))) for phrases in cleaned)
+    if not lists or not all(lists):
+        raise SourceError(FailureKind.FAILED, f"arXiv: a part of the query {query} has no words")
+    terms = " AND ".join("(" + " OR ".join(f'all:"{phrase}"' for phrase in phrases) + ")" for phrases in lists)
+    longest = max(lists, key=len)
+    if len(quote_plus(terms)) <= MAX_QUERY_LENGTH or len(longest) == 1:
+        return [terms]
+    at, half = lists.index(longest), len(longest) // 2
+    halves = (longest[:half], longest[half:])
+    return [terms for part in halves for terms in search_terms((*lists[:at], part, *lists[at + 1 :]))]
+
+
+def _read_page(start: int, response: httpx.Response) -> Feed:
+    if not response.is_success and b"/api/errors" not in response.content:
+        raise SourceError(FailureKind.FAILED, f"request rejected (HTTP {response.status_code})")
+    feed = read_feed(response.content)
+    if feed.error:
+        raise SourceError(FailureKind.FAILED, f"query rejected ({feed.error})")
+    # A later page is only asked for when results remain, whatever count an empty one claims.
+    # https://github.com/lukasschwab/arxiv.py/issues/175
+    if not feed.n_entries and (start or feed.total):
+        raise AskAgainError(FailureKind.PARTIAL, f"an empty page at result {start}, before the end")
+    return feed

@@ -1,0 +1,193 @@
+"""A paper's PDF from its open-access locations."""
+
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Self
+
+import httpx
+
+from ..schemas.errors import PaperError
+from . import transfer
+from .addresses import GuardedTransport, RefusedAddressError, Resolver, resolve
+from .transfer import TooLargeError, TransientError
+
+ARXIV = "arxiv.org"
+ARXIV_INTERVAL = 3.0  # https://info.arxiv.org/help/api/tou.html
+MAX_REDIRECTS = 10
+HEADER_WINDOW = 1024  # readers accept this much before %PDF-
+MAX_PAGE_BYTES = 2**18  # of a reply that is no PDF; enough to know a bot challenge
+
+
+class NoOpenPdfError(PaperError):
+    """No location offers the PDF. That is no failure: the user may supply the file."""
+
+
+class PdfTooLargeError(PaperError):
+    """The PDF is past the size limit. Another try helps only with a higher one."""
+
+
+class DownloadFailedError(PaperError):
+    """A location that may hold the PDF did not deliver it. A later run should try again."""
+
+
+@dataclass(slots=True)
+class _Budget:
+    seconds: float
+
+
+class Downloader:
+    """Fetches PDFs. Use one for a run: it remembers which services have asked to be left alone.
+
+    `max_seconds` is for one location, with its redirects and retries; `timeout` is the longest silence.
+    `trusted_hosts` are names or addresses, without ports, that may be private.
+    """
+
+    def __init__(
+        self,
+        max_bytes: int,
+        max_seconds: float,
+        trusted_hosts: Iterable[str] = (),
+        *,
+        min_interval: float = 1.0,
+        arxiv_interval: float = ARXIV_INTERVAL,
+        retry_pause: float = 2.0,
+        attempts: int = 4,
+        timeout: float = 30.0,
+        resolver: Resolver = resolve,
+        transport: httpx.BaseTransport | None = None,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        self._max_bytes, self._max_seconds = max_bytes, max_seconds
+        self._min_interval, self._arxiv_interval = min_interval, arxiv_interval
+        self._retry_pause, self._attempts, self._sleep = retry_pause, attempts, sleep
+        self._closed_until: dict[str, float] = {}
+        self._client = httpx.Client(
+            # Uncompressed, so that the size limit holds for what reaches memory.
+            headers={"User-Agent": transfer.USER_AGENT, "Accept": "application/pdf,*/*", "Accept-Encoding": "identity"},
+            timeout=httpx.Timeout(timeout, connect=min(timeout, max_seconds, transfer.CONNECT_SECONDS)),
+            transport=GuardedTransport(trusted_hosts, resolver, transport),
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._client.close()
+
+    def fetch_pdf(self, urls: Iterable[str]) -> tuple[str, bytes]:
+        """The first of `urls` that gives a PDF, and the PDF. The error is the most hopeful of the locations' own."""
+        problems: list[tuple[str, PaperError]] = []
+        for url in dict.fromkeys(urls):
+            try:
+                return url, self._fetch(url)
+            except PaperError as error:
+                problems.append((url, error))
+        reasons = "; ".join(f"{_shown(url)}: {error}" for url, error in problems)
+        for kind in (DownloadFailedError, PdfTooLargeError):
+            if any(isinstance(error, kind) for _, error in problems):
+                raise kind(f"the download failed ({reasons})")
+        raise NoOpenPdfError(f"no open PDF ({reasons or 'no location is known'})")
+
+    def _fetch(self, url: str) -> bytes:
+        budget = _Budget(self._max_seconds)
+
+        def pause(seconds: float) -> None:
+            budget.seconds -= seconds
+            self._sleep(seconds)
+
+        try:
+            return transfer.with_retries(
+                lambda: self._follow(url, budget),
+                attempts=self._attempts,
+                first_pause=self._retry_pause,
+                may_pause=lambda seconds: seconds < min(budget.seconds, transfer.MAX_PAUSE_SECONDS),
+                sleep=pause,
+            )
+        except _BusyError as error:
+            self._closed_until[error.service] = time.monotonic() + error.pause
+            raise DownloadFailedError(str(error)) from None
+        except TransientError as error:
+            raise DownloadFailedError(str(error)) from None
+
+    def _follow(self, url: str, budget: _Budget) -> bytes:
+        try:
+            request = self._client.build_request("GET", url.strip())
+            for _ in range(MAX_REDIRECTS + 1):
+                if isinstance(outcome := self._hop(request, budget), bytes):
+                    return outcome
+                request = outcome
+        except RefusedAddressError as error:
+            raise NoOpenPdfError(str(error)) from None
+        except (httpx.InvalidURL, ValueError, OverflowError):
+            raise NoOpenPdfError("not a valid link") from None
+        except TooLargeError:
+            raise PdfTooLargeError(f"larger than the limit of {self._max_bytes:,} bytes") from None
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            raise DownloadFailedError(f"cannot connect: {error}") from None
+        except httpx.TimeoutException:
+            is_spent = budget.seconds <= 0
+            raise TransientError(f"not done in {self._max_seconds:g} s" if is_spent else "timed out") from None
+        except httpx.HTTPError as error:
+            raise TransientError(f"the reply broke off ({type(error).__name__})") from None
+        raise NoOpenPdfError("too many redirects")
+
+    def _hop(self, request: httpx.Request, budget: _Budget) -> bytes | httpx.Request:
+        service = transfer.service_of(request.url)
+        interval = self._arxiv_interval if service == ARXIV else self._min_interval
+        if time.monotonic() < self._closed_until.get(service, float("-inf")):
+            raise DownloadFailedError(f"{service} has asked to be left alone for now")
+        with transfer.pacer_for(request.url).turn(interval, self._sleep):
+            started = time.monotonic()  # waiting for our turn is not the server's doing
+            try:
+                with (
+                    transfer.time_limit(request, budget.seconds),
+                    closing(self._client.send(request, stream=True)) as response,
+                ):
+                    outcome = response.next_request or self._read(response, service)
+            finally:
+                budget.seconds -= time.monotonic() - started
+        if isinstance(outcome, PaperError):  # raised only now: a reply that the time limit cut short proves nothing
+            raise outcome
+        return outcome
+
+    def _read(self, response: httpx.Response, service: str) -> bytes | PaperError:
+        status = response.status_code
+        if status in (408, 429) or response.is_server_error or (status == 406 and service == ARXIV):
+            raise _BusyError(service, f"HTTP {status}", transfer.retry_after(response.headers))
+        if status == 403 and service == ARXIV:  # all of arXiv is open, so this is a block; going on counts as an attack
+            self._closed_until[service] = float("inf")
+            return DownloadFailedError("arXiv refuses this machine (HTTP 403)")
+        if not response.is_success:
+            return NoOpenPdfError(f"HTTP {status}")
+        chunks, head = response.iter_bytes(), b""
+        while len(head) < MAX_PAGE_BYTES and (chunk := next(chunks, None)) is not None:
+            head += chunk
+            if b"%PDF-" in head[:HEADER_WINDOW] and not transfer.is_html(head):
+                stated = response.headers.get("Content-Length", "")
+                if stated.isdecimal() and int(stated) > self._max_bytes:
+                    raise TooLargeError
+                return transfer.read_up_to(chunks, self._max_bytes, head)
+        if transfer.is_bot_challenge(response.headers, head):
+            return DownloadFailedError("a bot challenge")
+        if not head:
+            raise TransientError("an empty reply")
+        return NoOpenPdfError("a web page, not a PDF" if transfer.is_html(head) else "not a PDF")
+
+
+class _BusyError(TransientError):
+    def __init__(self, service: str, message: str, pause: float) -> None:
+        super().__init__(message, pause)
+        self.service = service
+
+
+def _shown(url: str) -> str:
+    """Without the password and the query, where signed links keep their keys."""
+    try:
+        return str(httpx.URL(url.strip()).copy_with(userinfo=b"", query=None, fragment=None))
+    except (httpx.InvalidURL, ValueError):
+        return "a link"
