@@ -4,6 +4,7 @@ from ...schemas.document import Document
 from ...schemas.reading import Reading
 from ...schemas.vocabulary import Role
 from .profile import profile_paper
+from .sentences import select_sentences
 from .tables import select_cells
 
 __all__ = ["read"]
@@ -13,7 +14,8 @@ def read(document: Document) -> Reading:
     profile = profile_paper(document)
     if profile.role is Role.NOT_RELEVANT:
         return Reading(role=profile.role)
-    pairs = select_cells(document, profile)
+    cells = select_cells(document, profile)
+    pairs = [*cells, *select_sentences(document, profile, [selection for _, selection in cells])]
     attacks = list(dict.fromkeys([*profile.attacks, *(attack for attack, _ in pairs)]))
     selections = [selection.model_copy(update={"attack": attacks.index(attack)}) for attack, selection in pairs]
     return Reading(role=profile.role, attacks=tuple(attacks), selections=tuple(selections))

@@ -1,0 +1,93 @@
+"""Finds the phrases of the TOML files beside this one in a text, in one pass over its words.
+
+Each TOML table is a topic, and each key one of its values, with the comma-separated phrases that point to it.
+`a|b` offers two words for one place. Punctuation and plurals are ignored, and so is letter case, except in words
+written with a capital. Within a topic the longest phrase wins, so the value `_` can swallow a false friend.
+"""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import product
+
+__all__ = ["Cues", "cues_in"]
+
+Cues = Mapping[str, tuple[str, ...]]  # per topic, its values in the order of their first mention
+
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_FALSE_FRIEND = "_"
+
+
+@dataclass(frozen=True, slots=True)
+class _Phrase:
+    topic: str
+    value: str
+    capitalised: tuple[tuple[int, str], ...]  # the words that must be printed just so, with their places
+
+
+@dataclass(slots=True)
+class _Node:
+    following: dict[str, "_Node"] = field(default_factory=dict)
+    phrases: list[_Phrase] = field(default_factory=list)
+
+
+@lru_cache(maxsize=4096)
+def cues_in(text: str) -> Cues:
+    words = _WORD.findall(text)
+    stems = list(map(_stem, words))
+    first_words = _phrase_tree().following
+    found: dict[str, dict[str, None]] = defaultdict(dict)
+    read_up_to: dict[str, int] = {}
+    for start in [place for place, stem in enumerate(stems) if stem in first_words]:
+        for topic, (value, end) in _longest_phrases(first_words[stems[start]], words, stems, start).items():
+            if start >= read_up_to.get(topic, 0):
+                read_up_to[topic] = end
+                if value != _FALSE_FRIEND:
+                    found[topic][value] = None
+    return {topic: tuple(values) for topic, values in found.items()}
+
+
+def _longest_phrases(node: _Node | None, words: list[str], stems: list[str], start: int) -> dict[str, tuple[str, int]]:
+    longest = {}
+    end = start + 1
+    while node is not None:
+        for phrase in node.phrases:
+            if not phrase.capitalised or all(words[start + i] in (word, word + "s") for i, word in phrase.capitalised):
+                longest[phrase.topic] = phrase.value, end
+        node = node.following.get(stems[end]) if end < len(stems) else None
+        end += 1
+    return longest
+
+
+@lru_cache(maxsize=65536)
+def _stem(word: str) -> str:
+    is_plural = word.endswith("s") and (word[:-1].isupper() if len(word) == 3 else len(word) > 3 and word[-2] != "s")
+    stem = re.sub("ie$", "y", word[:-1]) if is_plural else word
+    return stem.lower().replace("defens", "defenc").replace("isation", "ization")
+
+
+@cache
+def _phrase_tree() -> _Node:
+    root = _Node()
+    for topic, value, words in _all_phrases():
+        node = root
+        for stem in map(_stem, words):
+            node = node.following.get(stem) or node.following.setdefault(stem, _Node())
+        capitalised = tuple((place, word) for place, word in enumerate(words) if word != word.lower())
+        node.phrases.append(_Phrase(topic, value, capitalised))
+    return root
+
+
+def _all_phrases() -> Iterator[tuple[str, str, list[str]]]:
+    for file in sorted(files(__package__).iterdir(), key=lambda file: file.name):
+        if not file.name.endswith(".toml"):
+            continue
+        for topic, values in tomllib.loads(file.read_text(encoding="utf-8")).items():
+            for value, phrases in values.items():
+                for phrase in phrases.split(","):
+                    for choice in product(*(place.split("|") for place in phrase.split())):
+                        yield topic, value, _WORD.findall(" ".join(choice))

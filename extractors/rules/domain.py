@@ -1,0 +1,59 @@
+"""The field of the attacked system, and whether the attack left the computer."""
+
+from ...schemas.vocabulary import Domain, Family, Mode
+from .evidence import Evidence, Source
+
+# A paper on X-ray images or on malware as graphs belongs to its application, not to its kind of data.
+_KINDS_OF_DATA = (Domain.VISION, Domain.NLP, Domain.OTHER)
+_MIN_APPLICATION_SHARE = 0.35
+_MIN_MULTIMODAL_SHARE = 0.5
+_DATASET_FACTOR = 2
+_MIN_SIDE_EXHIBITS = 2
+_MIN_PHYSICAL_WEIGHT = 6
+_MIN_DEED_WEIGHT = 1.5
+_PHYSICAL_FAMILIES = (
+    Family.EVASION,
+    Family.BACKDOOR,
+    Family.RESOURCE_LATENCY,
+    Family.JAILBREAK,
+    Family.PROMPT_INJECTION,
+)
+
+
+def domains_of(evidence: Evidence) -> list[Domain]:
+    """The main domain, then those whose data sets keep appearing in tables and captions."""
+    main = _main_domain(evidence)
+    shown = evidence.of(Source.EXHIBIT).counts("dataset_domain")
+    return [main] + [Domain(value) for value, n in shown.most_common() if value != main and n >= _MIN_SIDE_EXHIBITS]
+
+
+def modes_of(family: Family, evidence: Evidence) -> list[Mode]:
+    """An attack is physical only where the authors both say so and tell of printing, playing or wearing it."""
+    modes = evidence.weights("mode")
+    is_physical = modes[Mode.PHYSICAL] >= _MIN_PHYSICAL_WEIGHT and evidence.weights("deed").total() >= _MIN_DEED_WEIGHT
+    if not is_physical or family not in _PHYSICAL_FAMILIES:
+        return [Mode.DIGITAL]
+    # Authors who contrast their physical results with nothing have no others.
+    if modes[Mode.DIGITAL] < 1 and evidence.of(Source.TITLE).counts("mode")[Mode.PHYSICAL]:
+        return [Mode.PHYSICAL]
+    return [Mode.DIGITAL, Mode.PHYSICAL]
+
+
+def _main_domain(evidence: Evidence) -> Domain:
+    datasets, words = evidence.weights("dataset_domain"), evidence.weights("domain")
+    if datasets and not datasets[Domain.OTHER] and not evidence.of(Source.TITLE).counts("domain")[Domain.OTHER]:
+        del words[Domain.OTHER]  # reinforcement learning is as often the attacker's tool
+    weights = {domain: words[domain] + _DATASET_FACTOR * datasets[domain] for domain in reversed(Domain)}
+    top = max(weights, key=weights.__getitem__)
+    announced = evidence.front.counts("domain")
+    if top in _KINDS_OF_DATA:
+        application = max((domain for domain in weights if domain not in _KINDS_OF_DATA), key=weights.__getitem__)
+        if announced[application] and weights[application] >= _MIN_APPLICATION_SHARE * weights[top]:
+            return application
+    if (
+        top is Domain.NLP
+        and announced[Domain.VISION]
+        and weights[Domain.VISION] >= _MIN_MULTIMODAL_SHARE * weights[top]
+    ):
+        return Domain.VISION
+    return top
