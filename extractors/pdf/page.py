@@ -1,14 +1,20 @@
 """A page as positioned words, whether they come from the text layer or from OCR."""
 
 import re
-from collections.abc import Callable
+import tomllib
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import Any, cast
 
 import pymupdf
 
 from ...schemas.document import Box
+from .ruling import read_rules
 
 # In font sizes.
 _ASCENT, _DESCENT = 0.8, 0.2
@@ -17,13 +23,14 @@ _RAISED = 0.15
 _SCRIPT_SIZE = 0.86
 
 _ANGLES = {(1, 0): 0, (0, -1): 90, (-1, 0): 180}
-_LETTERS = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
-# TeX's math italic keeps these signs at other letters' codes, which show when the font has no Unicode map.
-_MATH_LETTERS = _LETTERS | str.maketrans(":;=", ".,/")
-_MATH_ITALIC_FONT = re.compile(r"CMMIB?\d", re.IGNORECASE)
+_FONTS = tomllib.loads(Path(__file__).with_name("glyphs.toml").read_text(encoding="utf-8"))["fonts"]
 _BOLD_FONT = re.compile(r"Bold|-Medi|CMBX|SFBX|Demi|Black")
+_UNMAPPED = re.compile(r"[\x00-\x08\x0e-\x1b]")
 _MARK = re.compile(r"[-−+]?\d+(?:,\d+)*|[-−]")
 _SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
+
+_Span = dict[str, Any]
+_Placed = tuple[float, float, float, float, str, int, int, int]  # box, text, block, line and word numbers
 
 
 @dataclass(slots=True, eq=False)
@@ -67,92 +74,122 @@ class Page:
     is_ocr: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class _Font:
+    is_bold: bool
+    is_italic: bool
+    signs: dict[int, str]
+    only_draws: bool
+
+
 def read_page(source: pymupdf.Page) -> Page:
     """Coordinates are those of the unrotated page, as annotations use them; `Line.angle` tells how to turn it."""
-    lines = []
+    text = source.get_textpage(flags=pymupdf.TEXT_MEDIABOX_CLIP)
+    blocks = cast(dict[str, Any], text.extractDICT())["blocks"]
+    found = [(block["number"], index, line) for block in blocks for index, line in enumerate(block.get("lines", ()))]
+    # Words give the boxes and spans the fonts: together they cost half of what single characters do.
+    has_unmapped = _UNMAPPED.search("".join([span["text"] for _, _, line in found for span in line["spans"]]))
+    placed: defaultdict[tuple[int, int], list[_Placed]] = defaultdict(list)
     seen = set()
-    content = cast(dict[str, Any], source.get_text("rawdict", flags=pymupdf.TEXT_MEDIABOX_CLIP))
-    for index, block in enumerate(content["blocks"]):
-        for line in block.get("lines", ()):
-            cos, sin = line["dir"]
-            angle = _ANGLES.get((round(cos), round(sin)), 90 if sin < 0 else 270)
-            words = []
-            for word in _words(line["spans"], angle):
-                # Some producers make bold by printing a word twice.
-                if (key := (word.text, round(word.x0), round(word.y0))) not in seen:
-                    seen.add(key)
-                    words.append(word)
-            if words:
-                lines.append(Line(words, index, angle))
+    for word in _placed_by_character(text) if has_unmapped else text.extractWORDS():
+        if (key := (word[4], round(word[0]), round(word[1]))) not in seen:  # bold made by printing twice
+            seen.add(key)
+            placed[word[5], word[6]].append(word)
+    lines = []
+    for block, index, line in found:
+        cos, sin = line["dir"]
+        angle = _ANGLES.get((round(cos), round(sin)), 90 if sin < 0 else 270)
+        if line["spans"] and (words := _words(placed[block, index], line["spans"], angle)):
+            lines.append(Line(words, block, angle))
     box = source.cropbox
     return Page((source.number or 0) + 1, box.width, box.height, lines, cache(partial(read_rules, source)))
 
 
-def _words(spans: list[dict[str, Any]], angle: int) -> list[Word]:
-    words: list[Word] = []
-    word = None
-    baseline, was_small = 0.0, False
-    for span in spans:
-        size, is_upright = span["size"], angle == 0
-        is_bold, is_italic = _style(span["font"], span["flags"])
-        letters = _MATH_LETTERS if _MATH_ITALIC_FONT.search(span["font"]) else _LETTERS
-        for position, run in enumerate(_runs(span["chars"], size if is_upright else 1e9)):
-            if not run:
-                word = None
-                continue
-            text = "".join([char["c"] for char in run]).translate(letters)
-            first, last = run[0]["bbox"], run[-1]["bbox"]
-            x0, x1 = min(first[0], last[0]), max(first[2], last[2])
-            y = run[0]["origin"][1]
-            if is_upright:  # math fonts declare boxes several lines high
-                y0, y1 = y - _ASCENT * size, y + _DESCENT * size
-            else:
-                y0, y1 = min(first[1], last[1]), max(first[3], last[3])
-            if word is None or position or (is_upright and x0 - word.x1 > _SPACE * max(size, word.size)):
-                word, baseline = Word(text, x0, y0, x1, y1, size, is_bold, is_italic), y
-                words.append(word)
-                was_small = False
-                continue
-            is_small = size < _SCRIPT_SIZE * word.size
-            is_raised = baseline - y > _RAISED * word.size if is_upright else bool(span["flags"] & 1)
-            if size > word.size / _SCRIPT_SIZE and word.text.isdigit() and y - baseline > _RAISED * size:
-                word.text = word.text.translate(_SUPERSCRIPTS)  # a footnote's own mark, before its first word
-            elif is_small and is_raised and _MARK.fullmatch(text) and word.text[-1] not in "±.":
-                text = text.translate(_SUPERSCRIPTS)
-            elif is_small and word.text[-1].isdigit() and text[0].isdigit() and not was_small:
-                text = "_" + text
-            was_small = is_small
-            word.text += text
-            word.x0, word.x1 = min(word.x0, x0), max(word.x1, x1)
-            if not is_upright:
-                word.y0, word.y1 = min(word.y0, y0), max(word.y1, y1)
-            elif size > word.size:
-                word.y0, word.y1, word.size, baseline = y0, y1, size, y
+def _placed_by_character(text: pymupdf.TextPage) -> Iterator[_Placed]:
+    """PyMuPDF's words leave out control codes, which are signs in a font that has no Unicode map."""
+    for block in cast(dict[str, Any], text.extractRAWDICT())["blocks"]:
+        for index, line in enumerate(block.get("lines", ())):
+            chars = [char for span in line["spans"] for char in span["chars"]]
+            for word in re.finditer(r"\S+", "".join([char["c"][:1] for char in chars])):
+                a, b = chars[word.start()]["bbox"], chars[word.end() - 1]["bbox"]
+                box = min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
+                yield *box, word[0], block["number"], index, 0
+
+
+def _words(placed: list[_Placed], spans: list[_Span], angle: int) -> list[Word]:
+    _prepare(spans)
+    whole = "".join([span["text"] for span in spans])
+    ends = list(accumulate([len(span["text"]) for span in spans]))
+    words = []
+    end = 0
+    for x0, y0, x1, y1, text, _, _, _ in placed:
+        first = last = start = 0
+        if len(spans) > 1 and (start := whole.find(text, end)) >= 0:
+            end = start + len(text)
+            first, last = bisect(ends, start), bisect(ends, end - 1)
+        if first == last:
+            signs = spans[first]["face"].signs
+            pieces = [(text.translate(signs) if signs else text, x0, x1, spans[first])]
+        else:
+            cuts = [start, *ends[first:last], end]
+            parts = [(whole[a:b], span) for (a, b), span in zip(pairwise(cuts), spans[first:], strict=False) if a < b]
+            pieces = _pieces(parts, x0, x1, angle)
+        for piece, left, right, span in pieces:
+            size, face = span["size"], span["face"]
+            if angle == 0:  # math fonts declare boxes several lines high
+                y0, y1 = span["origin"][1] - _ASCENT * size, span["origin"][1] + _DESCENT * size
+            if not face.only_draws and size > 0:
+                words.append(Word(piece, left, y0, right, y1, size, face.is_bold, face.is_italic))
     return words
 
 
-def _runs(chars: list[dict[str, Any]], size: float) -> list[list[dict[str, Any]]]:
-    """The characters between spaces and wide gaps. An empty run stands for a space at either end."""
-    runs: list[list[dict[str, Any]]] = [[]]
-    widest = _SPACE * size
-    end = 1e9
-    for char in chars:
-        box = char["bbox"]
-        if char["c"].isspace():
-            runs.append([])
-        elif box[0] - end > widest:
-            runs.append([char])
-        else:
-            runs[-1].append(char)
-        end = box[2] if box[2] > end or end == 1e9 else end
-    return runs
+def _prepare(spans: list[_Span]) -> None:
+    """A span that opens with an inserted space has the origin of what stood before it, which may be a superscript."""
+    origins: dict[float, tuple[float, float]] = {}
+    for span in spans:
+        span["face"] = _font(span["font"], span["flags"])
+        if span["text"].startswith(" ") and span["size"] >= spans[0]["size"]:
+            span["origin"] = origins.get(span["size"], span["origin"])
+        origins.setdefault(span["size"], span["origin"])
 
 
-@cache
-def _style(font: str, flags: int) -> tuple[bool, bool]:
-    return bool(flags & 16 or _BOLD_FONT.search(font)), bool(flags & 2)
+def _pieces(parts: list[tuple[str, _Span]], x0: float, x1: float, angle: int) -> list[tuple[str, float, float, _Span]]:
+    """MuPDF puts no space after a mathematical sign or letter, however wide the gap."""
+    groups, lefts, rights = [[parts[0]]], [x0], []
+    for (_, before), (text, span) in pairwise(parts):
+        if angle == 0 and span["bbox"][0] - before["bbox"][2] > _SPACE * max(span["size"], before["size"]):
+            groups.append([])
+            rights.append(before["bbox"][2])
+            lefts.append(span["bbox"][0])
+        groups[-1].append((text, span))
+    mains = [max((span for _, span in group), key=lambda span: span["size"]) for group in groups]
+    texts = [_mixed_text(group, main, angle) for group, main in zip(groups, mains, strict=True)]
+    return list(zip(texts, lefts, [*rights, x1], mains, strict=True))
 
 
-def read_rules(source: pymupdf.Page) -> list[Box]:
-    boxes = (tuple(drawing["rect"]) for drawing in source.get_cdrawings())
-    return [(x0, y0, x1, y1) for x0, y0, x1, y1 in boxes if min(x1 - x0, y1 - y0) < 2 < max(x1 - x0, y1 - y0)]
+def _mixed_text(parts: list[tuple[str, _Span]], main: _Span, angle: int) -> str:
+    """A word in several fonts. Raised digits become superscripts, so that no mark ever lengthens a number."""
+    axis, upwards = (0 if angle % 180 else 1), (1 if angle in (0, 90) else -1)
+    whole, was_small = "", False
+    for text, span in parts:
+        text = text.translate(span["face"].signs)
+        is_small = span["size"] < _SCRIPT_SIZE * main["size"]
+        is_raised = (main["origin"][axis] - span["origin"][axis]) * upwards > _RAISED * main["size"]
+        is_spread = was_small and whole[-1] in "±.0123456789"
+        if is_small and is_raised and _MARK.fullmatch(text) and not is_spread and not whole.endswith("±"):
+            text = text.translate(_SUPERSCRIPTS)
+        elif is_small and not was_small and whole[-1:].isdecimal() and (text[0].isdecimal() or text[0] == "."):
+            text = "_" + text
+        whole, was_small = whole + text, is_small
+    return whole
+
+
+@lru_cache(maxsize=512)
+def _font(name: str, flags: int) -> _Font:
+    known = next((entry for entry in _FONTS if re.search(entry["font"], name, re.IGNORECASE)), {"signs": {}})
+    return _Font(
+        is_bold=bool(flags & pymupdf.TEXT_FONT_BOLD or _BOLD_FONT.search(name)),
+        is_italic=bool(flags & pymupdf.TEXT_FONT_ITALIC),
+        signs=str.maketrans(known.get("signs", {})),
+        only_draws="signs" not in known,
+    )

@@ -5,181 +5,175 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from .columns import Column, column_of, is_blank, is_value, touched
+from .columns import Column, column_of, touched
 from .groups import labels_by_row
-from .layout import Phrase, Row, Rule, height_of, joined
+from .layout import Phrase, Row, Ruling, height_of, joined
+from .values import is_blank, is_value
 
-_SETTING = re.compile(
-    r"(?:[εϵ𝜖𝜀αβγλσρτηδκ𝛼𝛽𝛾𝜆𝜎𝜌𝜏𝜂𝛿kKnNmMTp𝑘𝑛𝑁]|(?i:eps(?:ilon)?|budget|(?:poison\w*|injection|pruning) (?:rate|ratio)|threshold))\s*(?:\(.*\))?"
-)
 _SECOND_LINE = re.compile(r"\(?(?:±|\+/-).*|\(.*\)|\[.*\]")
-_WRAP_STEP = 1.3  # in font sizes
+_DASH = re.compile(r"[-–—−/]+")
+# In font sizes.
+_WRAP_STEP = 1.3
+_SECOND_LINE_STEP = 1.7
+_OWN_LINE = 0.85  # a line nearer than this to another stands between two rows
+
+Cells = dict[int, Phrase]  # by column
 
 
 @dataclass(slots=True)
 class Body:
-    rows: list[dict[int, Phrase]]  # by column
+    rows: list[Cells]
     paths: list[tuple[str, ...]]
 
 
-def count_label_columns(lines: list[Row], columns: list[Column], headers: list[tuple[str, ...]]) -> int:
-    texts: list[list[str]] = [[] for _ in columns]
-    for line in lines:
-        for cell in line:
-            if len(touched(cell, columns)) == 1 and not is_blank(cell.text):
-                texts[column_of(cell, columns)].append(cell.text)
-    is_numeric = [bool(own) and sum(map(is_value, own)) >= len(own) / 2 for own in texts]
-    if not any(is_numeric[1:]):
-        return 1
-    fullest = max(map(len, texts))
-    count = 0
-    for index in range(len(columns) - 1):
-        if not any(is_numeric[index + 1 :]):
-            break
-        is_setting = bool(headers[index]) and bool(_SETTING.fullmatch(headers[index][-1]))
-        is_row_number = index == 0 and (
-            not any("." in text or "%" in text for text in texts[0])
-            or len(texts[0]) < fullest
-            or len(set(texts[0])) == len(texts[0])
-        )
-        if is_numeric[index] and not is_setting and not is_row_number:
-            break
-        count = index + 1
-    return max(count, 1)
+def find_bands(lines: list[Row], columns: list[Column], n_labels: int, ruling: Ruling) -> Row:
+    """Lines of their own that name the rows under them."""
+    return [line[0] for index, line in enumerate(lines[:-1]) if _is_band(index, lines, columns, n_labels, ruling)]
 
 
-def read_body(lines: list[Row], turned: Row, columns: list[Column], n_labels: int, across: list[Rule]) -> Body:
-    bands = [line[0] for line in lines if _is_band(line, lines, columns, n_labels, across)]
-    lines = [line for line in lines if line[0] not in bands]
-    labels: list[Row] = [[] for _ in range(n_labels)]
-    data: list[dict[int, Phrase]] = []
-    for line in [*lines, *([word] for word in turned)]:
-        values: dict[int, Phrase] = {}
-        for cell in line:
-            column = column_of(cell, columns)
-            if (first := min(touched(cell, columns), default=column)) < n_labels and not (
-                column >= n_labels and is_value(cell.text)
-            ):
-                labels[first].append(cell)
-            else:
-                values[column] = joined([values[column], cell]) if column in values else cell
-        if values:
-            data.append(values)
-    rows = _rows(sorted(data, key=_height), labels, across)
+def read_body(lines: list[Row], bands: Row, columns: list[Column], n_labels: int, ruling: Ruling) -> Body:
+    labels, data = _sorted_out([line for line in lines if line[0] not in bands], columns, n_labels)
+    rows = _rows(sorted(data, key=_height), labels[-1] if labels else [], ruling)
     heights = [_height(row) for row in rows]
-    paths: list[list[str]] = [[band.text for band in bands if band.y < y][-1:] for y in heights]
+    paths = [_bands_over(y, bands, heights) for y in heights]
     breaks = [band.y for band in bands]
     for index, own in enumerate(labels):
-        ruled = [rule.at for rule in across if rule.covers(columns[index].x)]
-        is_innermost = not any(len(inner) >= len(rows) * 0.8 for inner in labels[index + 1 :])
-        shared = labels_by_row(own, heights, breaks + ruled, is_innermost)
-        if not is_innermost and _is_ruled_by_row(ruled, heights) and None in shared:
-            shared = labels_by_row(own, heights, breaks, is_innermost)
-        seen = None
-        for row, path, label in zip(rows, paths, shared, strict=True):
-            if label:
+        ruled = [rule.at for rule in ruling.across if rule.covers(columns[index].x)]
+        inner = labels[index + 1] if index + 1 < n_labels else []
+        shared = labels_by_row(own, inner, heights, breaks + ruled)
+        if None in shared and all(any(a < y < b for y in ruled) for a, b in pairwise(heights)):
+            shared = labels_by_row(own, inner, heights, breaks)  # a rule under every row ends no group
+        for row, path, label, above in zip(rows, paths, shared, [None, *shared], strict=False):
+            if label and not _DASH.fullmatch(label.text):
                 path.append(label.text)
-                if label is not seen:
-                    row[index] = seen = label
-        if len(own) < len(rows):
+            if label and label is not above:
+                row[index] = label
+        if len(set(shared)) < len(rows):
             breaks += [
                 (a + b) / 2
                 for (a, upper), (b, lower) in pairwise(zip(heights, shared, strict=True))
                 if upper is not lower
             ]
+    _tell_apart(paths, rows, n_labels)
     return Body(rows, [tuple(path) for path in paths])
 
 
-def _is_ruled_by_row(ruled: list[float], heights: list[float]) -> bool:
-    return all(any(a < y < b for y in ruled) for a, b in pairwise(heights))
+def _sorted_out(lines: list[Row], columns: list[Column], n_labels: int) -> tuple[list[Row], list[Cells]]:
+    """The labels by column, and the other cells by line."""
+    labels: list[Row] = [[] for _ in range(n_labels)]
+    data = []
+    for line in lines:
+        values: Cells = {}
+        for cell in line:
+            column = column_of(cell, columns)
+            first = min(touched(cell, columns), default=column)
+            if first < n_labels and not (column >= n_labels and is_value(cell.text)):
+                labels[first].append(cell)
+            else:
+                values[column] = joined([values[column], cell]) if column in values else cell
+        if values:
+            data.append(values)
+    return labels, data
 
 
-def _height(row: dict[int, Phrase]) -> float:
+def _bands_over(y: float, bands: Row, heights: list[float]) -> list[str]:
+    """The nearest band, after the last one that stood directly over another."""
+    over = [band for band in bands if band.y < y]
+    outer = [a for a, b in pairwise(over) if not any(a.y < height < b.y for height in heights)]
+    return [band.text for band in outer[-1:] + over[-1:]]
+
+
+def _tell_apart(paths: list[list[str]], rows: list[Cells], n_labels: int) -> None:
+    """Where rows share a path, a column of names further right completes it."""
+    for column in sorted({column for row in rows for column in row if column >= n_labels}):
+        texts = [row[column].text if column in row else "" for row in rows]
+        if len(set(map(tuple, paths))) == len(paths):
+            return
+        has_values = any(is_value(cell.text) for row in rows for other, cell in row.items() if other > column)
+        if has_values and all(text and len(text) < 40 and not is_value(text) and not is_blank(text) for text in texts):
+            for path, text in zip(paths, texts, strict=True):
+                path.append(text)
+
+
+def _height(row: Cells) -> float:
     return median(cell.y for cell in row.values())
 
 
-def _is_band(line: Row, lines: list[Row], columns: list[Column], n_labels: int, across: list[Rule]) -> bool:
-    """A line of its own that names the rows under it."""
-    cell = line[0]
-    if len(line) > 1 or is_value(cell.text) or is_blank(cell.text) or line is lines[-1]:
+def _is_band(index: int, lines: list[Row], columns: list[Column], n_labels: int, ruling: Ruling) -> bool:
+    cell, following = lines[index][0], lines[index + 1]
+    if len(lines[index]) > 1 or is_blank(cell.text):
         return False
-    others = [height_of(other) for other in lines if other is not line]
-    above = max((y for y in others if y < cell.y), default=None)
-    below = min((y for y in others if y > cell.y), default=cell.y)
-    if min(abs(y - cell.y) for y in others) < 0.85 * cell.size:
+    above = height_of(lines[index - 1]) if index else None
+    below = height_of(following)
+    if below - cell.y < _OWN_LINE * cell.size or (above and cell.y - above < _OWN_LINE * cell.size):
         return False
-    is_under_rule = above is None or any(above < r.at < cell.y and r.covers(cell.x) for r in across)
-    is_over_rule = any(cell.y < r.at < below and r.covers(cell.x) for r in across)
+    is_under_rule = above is None or ruling.parts(above, cell.y, cell.x)
     reach = touched(cell, columns)
-    if len(reach) > 1 and reach[-1] >= n_labels:
-        return True
-    if is_under_rule and is_over_rule:
+    if is_value(cell.text):
+        return False
+    if (len(reach) > 1 and reach[-1] >= n_labels) or (is_under_rule and ruling.parts(cell.y, below, cell.x)):
         return True
     if not reach or reach[0] >= n_labels:
-        is_centred = abs(cell.x - (columns[0].x0 + columns[-1].x1) / 2) < 1.5 * cell.size
-        return (is_under_rule and (is_centred or not reach)) or (is_centred and not reach)
-    following = lines[lines.index(line) + 1]
-    has_label = column_of(following[0], columns) == reach[0] and len(following) > 1
-    is_set_apart = following[0].x0 - cell.x0 > cell.size / 2 and abs(following[0].x - cell.x) > 1
-    is_styled = _style(cell) != _style(following[0]) and any(_style(cell))
-    return (
-        reach[0] == 0
-        and has_label
-        and (is_styled or is_set_apart or (is_under_rule and following[0].text[0].isupper()))
-    )
+        middles = ((columns[first].x0 + columns[-1].x1) / 2 for first in (0, n_labels))
+        is_centred = any(abs(cell.x - middle) < 1.5 * cell.size for middle in middles)
+        is_among_values = sum(is_value(other.text) for other in following) >= len(following) / 2
+        return is_under_rule + (is_centred and is_among_values) + (not reach) >= 2 or (is_centred and is_among_values)
+    label = following[0]
+    has_label = len(following) > 1 and column_of(label, columns) < n_labels
+    is_indented = label.x0 - cell.x0 > cell.size / 2 and abs(label.x - cell.x) > 1
+    is_styled = _style(cell) != _style(label) and any(_style(cell))
+    is_own_column = has_label and column_of(label, columns) == reach[0]
+    is_set_off = is_styled or is_indented or (is_under_rule and label.text[0].isupper())
+    return reach[0] == 0 and is_own_column and is_set_off
 
 
 def _style(cell: Phrase) -> tuple[bool, bool]:
     return cell.words[0].is_bold, cell.words[0].is_italic
 
 
-def _rows(lines: list[dict[int, Phrase]], labels: list[Row], across: list[Rule]) -> list[dict[int, Phrase]]:
+def _rows(lines: list[Cells], labels: Row, ruling: Ruling) -> list[Cells]:
     """Lines that only carry on the cells above join them; a value set between rows goes to the nearest."""
-    rows: list[dict[int, Phrase]] = []
-    strays = [line for line in lines if _is_between_rows(line, lines)]
+    rows: list[Cells] = []
+    strays = [line for index, line in enumerate(lines) if _is_between_rows(line, lines[max(0, index - 2) : index + 3])]
     last = None
     for line in lines:
         if line in strays:
             continue
-        if last and _carries_on(line, last, rows[-1], labels, across):
+        if last and _carries_on(line, last, rows[-1], labels, ruling):
             _add(rows[-1], line)
         else:
             rows.append(dict(line))
         last = line
     heights = [_height(row) for row in rows]
     for line in strays:
-        y = _height(line)
-        _add(rows[min(range(len(rows)), key=lambda i: abs(heights[i] - y + 0.5))], line)
+        y = _height(line) - 0.5  # of two rows equally near, the upper
+        _add(rows[min(range(len(rows)), key=lambda index: abs(heights[index] - y))], line)
     return rows
 
 
-def _is_between_rows(line: dict[int, Phrase], lines: list[dict[int, Phrase]]) -> bool:
+def _is_between_rows(line: Cells, neighbours: list[Cells]) -> bool:
     y, size = _height(line), max(cell.size for cell in line.values())
-    near = [other for other in lines if other is not line and abs(next(iter(other.values())).y - y) < 0.95 * size]
+    near = [other for other in neighbours if abs(_height(other) - y) < 0.95 * size]
     return any(len(other) > len(line) and not other.keys() & line.keys() for other in near)
 
 
-def _add(row: dict[int, Phrase], line: dict[int, Phrase]) -> None:
+def _add(row: Cells, line: Cells) -> None:
     for column, cell in line.items():
         row[column] = joined(sorted([row[column], cell], key=lambda part: part.y)) if column in row else cell
 
 
-def _carries_on(
-    line: dict[int, Phrase], last: dict[int, Phrase], row: dict[int, Phrase], labels: list[Row], across: list[Rule]
-) -> bool:
+def _carries_on(line: Cells, last: Cells, row: Cells, labels: Row, ruling: Ruling) -> bool:
     y, above = _height(line), _height(last)
     cells = list(line.values())
     size = max(cell.size for cell in [*cells, *last.values()])
-    if y - above > 1.7 * size or any(above < rule.at < y and rule.covers(cells[0].x) for rule in across):
+    if y - above > _SECOND_LINE_STEP * size or ruling.parts(above, y, cells[0].x):
         return False
-    own_labels = [label for label in labels[-1] if abs(label.y - y) < 0.3 * size]
-    if all(cell.text.lstrip("(").startswith("±") for cell in cells) or all(
-        cell.text.endswith("±") for cell in last.values()
-    ):
+    if all(cell.text.endswith("±") for cell in last.values()):
         return True
     if all(_SECOND_LINE.fullmatch(cell.text) for cell in cells):
         return line.keys() <= row.keys() and not all(_SECOND_LINE.fullmatch(cell.text) for cell in last.values())
     if any(is_value(cell.text) or is_blank(cell.text) for column, cell in line.items() if column in row):
         return False
+    own_labels = [label for label in labels if abs(label.y - y) < 0.3 * size]
     is_new = any(not label.text[0].islower() and label.text[0] not in "([" for label in own_labels)
     return not is_new and y - above < _WRAP_STEP * size

@@ -19,6 +19,8 @@ SUB_CAPTION = re.compile(r"\(?[a-h]\)\s*\S|Panel [A-H]\b")
 _LINE_STEP = 1.5  # the most, in font sizes, from one line of a paragraph to the next
 _FIRST_STEP = 2.3  # from a label that stands alone to its text
 _CELL_GAP = 1.3
+_LABEL_GAP = 3.5
+_SPACE = 0.7
 
 
 @dataclass(slots=True, eq=False)
@@ -42,7 +44,7 @@ def find_captions(sheet: Sheet, openers: list[Line]) -> list[Caption]:
     for line, words in sheet.lines:
         if line.angle != sheet.angle or line not in openers:
             continue
-        first = _first_line(sheet, words, openers)
+        first = _first_line(sheet, words, line.block, openers)
         found = _LABEL.match(joined(first).text)
         if not found or _is_prose(sheet, first, found):
             continue
@@ -52,19 +54,24 @@ def find_captions(sheet: Sheet, openers: list[Line]) -> list[Caption]:
     return captions
 
 
-def _first_line(sheet: Sheet, words: Row, openers: list[Line]) -> Row:
+def _first_line(sheet: Sheet, words: Row, block: int, openers: list[Line]) -> Row:
     """The PDF may break a line at a wide space, most often the one after the label."""
     first = list(words)
     size, y = words[0].size, words[0].y
     beside = [(line, row) for line, row in sheet.lines if abs(row[0].y - y) < size / 2 and row[0].x0 > words[-1].x0]
     for line, row in sorted(beside, key=lambda pair: pair[1][0].x0):
         gap = row[0].x0 - first[-1].x1
-        crosses_gutter = first[-1].x1 < sheet.width / 2 + size and row[0].x0 > sheet.width / 2 - size
-        reach = 3.5 if len(first) <= 2 else 0.7 if crosses_gutter else _CELL_GAP
-        if line in openers or line.angle != sheet.angle or gap > reach * size:
+        reach = _LABEL_GAP if len(first) <= 2 else _CELL_GAP if line.block == block else _SPACE
+        if line in openers or line.angle != sheet.angle or gap > reach * size or FIGURE.match(line.text):
             break
         first += row
-    return first
+    texts = [word.text for word in first]
+    beside_figure = (
+        i
+        for i in range(3, len(first))
+        if FIGURE.match(" ".join(texts[i : i + 2])) and texts[i + 1 :] and texts[i + 1].endswith(":")
+    )
+    return first[: next(beside_figure, None)]
 
 
 def _is_prose(sheet: Sheet, first: Row, found: re.Match[str]) -> bool:
@@ -109,6 +116,8 @@ def _paragraph(sheet: Sheet, first: Row, is_bare: bool) -> list[Row]:
             and overlap(rule.start, rule.end, row[0].x0, row[-1].x1) > 0.6 * (row[-1].x1 - row[0].x0)
             for rule in sheet.across
         )
+        if is_bare and len(rows) == 1 and row[-1].text.endswith("."):
+            is_ruled_off = False  # some journals draw a rule between the label and its text
         text = joined(row).text
         opens_another = FIGURE.match(text) or ((found := _LABEL.match(text)) and found["mark"] == ":")
         is_sub_caption = SUB_CAPTION.match(text) and next_y - y > 1.3 * size

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from .layout import WORD_GAP, Phrase, Row, Rule, joined, overlap
+from .values import is_value
 
-_VALUE = re.compile(
-    r"[\s(\[<>≤≥≈∼~±+−–\-↑↓▲▼$*∗†]*(?:\d|\.\d)(?:[^A-Za-z]|[eE][-−+]?\d)*(?:[A-Za-z]{1,3}\b[^A-Za-z]*){0,2}"
-)
-_NAME_WITH_DIGITS = re.compile(r"\[[\d, –-]+\]|\d+-?[A-Z]{2,}.*|\d+-[A-Za-z].*|\dD\b.*")
-_BLANK = re.compile(r"[-–—−/×✓✗✔✘∅]+|[Nn]/?[Aa]\.?")
-_WHOLE_NUMBER = re.compile(r"[-−+]?(?:\d+(?:,\d{3})*\.?\d*|\.\d+)%?(?:±[\d.]+%?|\(.*\))?[*∗†]*")
+_WHOLE_NUMBER = re.compile(r"[-−+]?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)%?(?:[±/][\d.]+%?|\(.*\))?[*∗†]*")
 _NUMBER_END = re.compile(r".*[\d%)]")
 _SPREAD = re.compile(r"\(?(?:±|\+/-)")
-_CHANGE = re.compile(r"[(\[][-−+↑↓▲▼±]?\s?[\d.]|[↑↓▲▼]\s?[\d.]*%?$|%$")
-_LINK_GAP = 1.6  # in font sizes: aligned `±` signs stand further from their numbers than a space
+_CHANGE = re.compile(r"[(\[][-−+↑↓▲▼±]?(?:[\d.]|$)|[↑↓▲▼]\s?[\d.]*%?$|%$")
+_THOUSANDS = re.compile(r"\d{1,3} \d{3}")
+_PARTED_POINT = re.compile(r"^(\d+\.) (\d+%?)$")
+# In font sizes.
+_SPACE = 0.3
+_TIGHT_GUTTER = 0.45
+_CHANGE_GAP = 0.85
+_SPREAD_GAP = 1.6  # aligned `±` signs stand further from their numbers than a space
+_STRETCHED_SPACE = 2.0
 
 
 @dataclass(slots=True, eq=False)
@@ -28,51 +31,84 @@ class Column:
         return (self.x0 + self.x1) / 2
 
 
-def is_value(text: str) -> bool:
-    return bool(_VALUE.fullmatch(text)) and not _NAME_WITH_DIGITS.fullmatch(text)
-
-
-def is_blank(text: str) -> bool:
-    """A dash or a tick: it stands for a value."""
-    return bool(_BLANK.fullmatch(text))
-
-
 def cells_of(row: Row, down: list[Rule]) -> Row:
-    walls = [rule.at for rule in down if rule.covers(row[0].y)]
     groups = [[row[0]]]
     for last, word in pairwise(row):
-        is_walled = any(last.x < wall < word.x and last.x1 - 1.5 < wall < word.x0 + 1.5 for wall in walls)
-        if not is_walled and _reads_on(last, word):
+        if _reads_on(last, word) and not _is_walled(last, word, down):
             groups[-1].append(word)
         else:
             groups.append([word])
-    return [joined(group) for group in groups]
+    cells = [joined(group) for group in groups]
+    for cell in cells:
+        if len(cell.words) == 2:
+            cell.text = _PARTED_POINT.sub(r"\1\2", cell.text)
+    return cells
+
+
+def _is_walled(left: Phrase, right: Phrase, down: list[Rule]) -> bool:
+    return any(
+        max(left.x, left.x1 - 1.5) < rule.at < min(right.x, right.x0 + 1.5) and rule.covers(left.y) for rule in down
+    )
+
+
+def _gap(left: Phrase, right: Phrase) -> float:
+    return (right.x0 - left.x1) / max(left.size, right.size)
 
 
 def _reads_on(last: Phrase, word: Phrase) -> bool:
-    gap = (word.x0 - last.x1) / max(word.size, last.size)
+    gap = _gap(last, word)
     if last.text.endswith("±") or (_SPREAD.match(word.text) and _NUMBER_END.fullmatch(last.text)):
-        return gap < _LINK_GAP
+        return gap < _SPREAD_GAP
     if _WHOLE_NUMBER.fullmatch(word.text) and _WHOLE_NUMBER.fullmatch(last.text):
-        return gap < 0.3 and bool(re.fullmatch(r"\d{1,3} \d{3}", f"{last.text} {word.text}"))
+        is_aside = word.size < 0.85 * last.size  # a spread or a change in small print
+        return gap < WORD_GAP if is_aside else gap < _SPACE and bool(_THOUSANDS.fullmatch(f"{last.text} {word.text}"))
     if _CHANGE.match(word.text) and _NUMBER_END.fullmatch(last.text):
-        return gap < 0.85
+        return gap < _CHANGE_GAP
     return gap <= WORD_GAP
 
 
-def find_columns(rows: list[Row]) -> list[Column]:
+def without_false_gaps(rows: list[Row], down: list[Rule]) -> list[Row]:
+    """A stretched space in a cell of text is no gutter if more rows write across it than stop at it."""
+    gaps = [(a.x1, b.x0) for row in rows for a, b in pairwise(row)]
+    cells = [cell for row in rows for cell in row]
+    mended = []
+    for row in rows:
+        groups = [[row[0]]]
+        for a, b in pairwise(row):
+            is_false = _gap(a, b) < _STRETCHED_SPACE and not is_value(b.text) and not is_value(a.text)
+            if is_false and not _is_walled(a, b, down):
+                middle = (a.x1 + b.x0) / 2
+                n_across = sum(cell.x0 < a.x1 and cell.x1 > b.x0 for cell in cells)
+                if n_across > sum(start < middle < end for start, end in gaps) or _gap(a, b) < 0:
+                    groups[-1].append(b)
+                    continue
+            groups.append([b])
+        mended.append([joined(group) for group in groups])
+    return mended
+
+
+def find_columns(rows: list[Row], last_headers: Row) -> list[Column]:
     """Cells of the fullest rows found the columns; a cell that reaches into two of them widens neither."""
     columns: list[Column] = []
-    for cell in (cell for row in sorted(rows, key=len, reverse=True) if len(row) > 1 or not columns for cell in row):
-        _place(cell, columns)
-    for row in rows:
-        if len(row) == 1 and row[0].x1 < columns[0].x0:
-            _place(row[0], columns)
-    return _without_strays(columns, rows)
+    full = [row for row in rows if len(row) > 1]
+    for row in sorted(full, key=lambda row: (sum(is_value(cell.text) for cell in row), len(row)), reverse=True):
+        for cell in row:
+            _place(cell, columns)
+    columns = _without_strays(columns, full)
+    for cell in (row[0] for row in rows if len(row) == 1 and not touched(row[0], columns)):
+        is_between_rows = any(abs(row[0].y - cell.y) < 0.85 * cell.size for row in full)
+        if cell.is_turned or cell.x1 < columns[0].x0 or is_between_rows:
+            _place(cell, columns)
+    for cell in last_headers:  # over a column with nothing in it
+        if not touched(cell, columns):
+            nearest = column_of(cell, columns)
+            if any(nearest in touched(other, columns) for other in last_headers):
+                _place(cell, columns)
+    return columns
 
 
 def _place(cell: Phrase, columns: list[Column]) -> None:
-    hit = [column for column in columns if overlap(column.x0, column.x1, cell.x0, cell.x1) > 0]
+    hit = [columns[index] for index in touched(cell, columns)]
     if not hit:
         columns.append(Column(cell.x0, cell.x1))
         columns.sort(key=lambda column: column.x0)
@@ -82,36 +118,46 @@ def _place(cell: Phrase, columns: list[Column]) -> None:
 
 def _without_strays(columns: list[Column], rows: list[Row]) -> list[Column]:
     """A value centred between two columns, in rows that fill neither, spans them and is no column."""
-    filled = [{index for cell in row for index in touched(cell, columns)} for row in rows]
+    filled = [(row[0], {index for cell in row for index in touched(cell, columns)}) for row in rows]
     kept = columns[:1]
     for index in range(1, len(columns)):
-        own = [row for row in filled if index in row]
-        is_between = 1 < index < len(columns) - 1 and not any({index - 1, index + 1} & row for row in own)
+        own = [cell for cell, used in filled if index in used]
+        level = [used for cell, used in filled if any(abs(cell.y - other.y) < 0.85 * cell.size for other in own)]
+        is_between = 1 < index < len(columns) - 1 and not any({index - 1, index + 1} & used for used in level)
         if not (is_between and len(own) < len(rows) / 2):
             kept.append(columns[index])
     return kept
 
 
 def touched(cell: Phrase, columns: list[Column]) -> list[int]:
-    return [index for index, column in enumerate(columns) if overlap(column.x0, column.x1, cell.x0, cell.x1) > 0]
+    return [index for index, column in enumerate(columns) if column.x0 < cell.x1 and cell.x0 < column.x1]
 
 
 def column_of(cell: Phrase, columns: list[Column]) -> int:
     return max(range(len(columns)), key=lambda i: overlap(columns[i].x0, columns[i].x1, cell.x0, cell.x1))
 
 
-def split_at_gutters(cell: Phrase, words: Row, columns: list[Column]) -> Row:
-    """Tight columns leave less than a space between cells: part them where every word keeps to one column."""
-    own = [word for word in words if word.words[0] in cell.words]
-    if len(own) < 2 or len(touched(cell, columns)) < 2:
+def split_at_gutters(cell: Phrase, words: Row, columns: list[Column], is_last_header: bool = False) -> Row:
+    """Tight columns leave hardly a space between cells: part them where every part keeps to one column."""
+    if len(cell.words) < 2 or len(touched(cell, columns)) < 2:
         return [cell]
+    own = sorted((word for word in words if word.words[0] in cell.words), key=lambda word: word.x0)
     groups = [[own[0]]]
     for last, word in pairwise(own):
-        is_wide = word.x0 - last.x1 > 0.38 * word.size or is_value(word.text)
-        is_linked = last.text[-1] in "±/=" or word.text[0] in "±/="
-        if is_wide and not is_linked and column_of(last, columns) != column_of(word, columns):
-            groups[-1:] = [groups[-1], [word]]
+        is_apart = _gap(last, word) > (_SPACE if is_last_header else _TIGHT_GUTTER)
+        opens = column_of(word, columns) > 1 and not word.text[0].islower() if is_last_header else is_value(word.text)
+        is_linked = last.text[-1] in "±/=" or word.text[0] in "±/=([↑↓"
+        if (is_apart or opens) and not is_linked and column_of(last, columns) != column_of(word, columns):
+            groups.append([word])
         else:
             groups[-1].append(word)
     parts = [joined(group) for group in groups]
+    if is_last_header:
+        return parts if len(parts) >= len(touched(cell, columns)) else [cell]
     return parts if all(len(touched(part, columns)) == 1 for part in parts) else [cell]
+
+
+def split_at_wide_spaces(cell: Phrase, words: Row, columns: list[Column]) -> Row:
+    """As `split_at_gutters`, for a header that may well span columns."""
+    parts = split_at_gutters(cell, words, columns)
+    return parts if all(_gap(a, b) > _TIGHT_GUTTER for a, b in pairwise(parts)) else [cell]

@@ -5,11 +5,12 @@ from itertools import product
 
 from ....schemas.document import Box, Cell, Table
 from ..page import Page, Word
-from .captions import Caption, caption_lines, find_captions
-from .columns import is_value
+from .captions import CONTINUED, Caption, caption_lines, find_captions
 from .grid import Grid, read_grids
 from .layout import Sheet, box_of, joined
-from .regions import Region, Search
+from .regions import Region, find_regions
+from .values import is_value
+from .walk import Walk
 
 _MOST_CAPTIONS_WEIGHED = 10  # beyond this, a page is a list of tables
 
@@ -57,12 +58,13 @@ def _sheets(page: Page) -> list[tuple[Sheet, list[Caption]]]:
 
 
 def _side(sheet: Sheet, caption: Caption, captions: list[Caption], way: int) -> _Side | None:
-    search = Search(sheet, caption, captions, way)
-    grids = [(region, grid) for region in search.regions() for grid in read_grids(sheet, region)]
+    walk = Walk(sheet, caption, captions, way)
+    is_continued = bool(CONTINUED.search(caption.text))
+    grids = [(region, grid) for region in find_regions(walk) for grid in read_grids(sheet, region, is_continued)]
     if not grids:
         return None
     regions = [region for region, _ in grids]
-    distance = min(search.depth(y) for r in regions for y in (r.top, r.bottom, *(w.y for w in r.sub_caption + r.notes)))
+    distance = min(walk.depth(y) for r in regions for y in (r.top, r.bottom, *(w.y for w in r.sub_caption + r.notes)))
     cells = [cell for _, grid in grids for row in grid.body.rows for cell in row.values()]
     n_places = sum(len(grid.body.rows) * len(grid.column_paths) for _, grid in grids)
     merit = 10 + 4 * regions[0].is_ruled + 4 * len(cells) / n_places - distance / caption.phrase.size + (way > 0) / 2

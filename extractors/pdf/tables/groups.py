@@ -1,86 +1,120 @@
 """A label column's text, handed to every row that it stands for."""
 
 from bisect import bisect
+from collections import Counter
+from collections.abc import Sequence
 from itertools import groupby, pairwise
 
-from .layout import Phrase, joined
+from .layout import Phrase, Row, joined
 
-_ON_ROW = 0.3  # in font sizes
-_WRAP_STEP = 1.35
+# In font sizes.
+_ON_ROW = 0.3
+_WRAP_STEP = 1.45
+_MOST_ROWS_CENTRED = 80  # the search for the best split is cubic
+
+Shared = Sequence[Phrase | None]  # per row
 
 
-def labels_by_row(
-    labels: list[Phrase], heights: list[float], breaks: list[float], is_innermost: bool
-) -> list[Phrase | None]:
-    """`heights` are the rows' middles; `breaks` are the rules, bands and outer groups' ends that no label crosses."""
-    result: list[Phrase | None] = []
+def labels_by_row(labels: Row, inner: Row, heights: list[float], breaks: list[float]) -> Shared:
+    """`heights` are the rows' middles; `breaks` the rules, bands and outer groups' ends that no label crosses.
+
+    `inner` is the next label column, if there is one.
+    """
     breaks = sorted(breaks)
-    for part, rows in groupby(heights, key=lambda y: bisect(breaks, y)):
-        own = sorted((label for label in labels if bisect(breaks, label.y) == part), key=lambda label: label.y)
-        result += _share(own, list(rows), is_innermost)
+
+    def between_breaks(phrases: Row, part: int) -> Row:
+        return sorted((phrase for phrase in phrases if bisect(breaks, phrase.y) == part), key=lambda phrase: phrase.y)
+
+    parts = [
+        (list(rows), between_breaks(labels, part), between_breaks(inner, part))
+        for part, rows in groupby(heights, key=lambda y: bisect(breaks, y))
+    ]
+    own_runs, inner_runs = (Counter(_texts(part[side]) for part in parts) for side in (1, 2))
+    result: list[Phrase | None] = []
+    for rows, own, beside in parts:
+        # The inner labels come again in other groups and these lines do not: they are one wrapped name.
+        is_wrapped = 1 < len(own) <= 3 and own_runs[_texts(own)] == 1 and inner_runs[_texts(beside)] > 1
+        if is_wrapped and len(set(_texts(own))) == len(own) and len(set(_texts(beside))) == len(rows) > 1:
+            own = [_block(own)]
+        result += _share(own, rows)
     return result
 
 
-def _share(labels: list[Phrase], heights: list[float], is_innermost: bool) -> list[Phrase | None]:
-    if not labels:
+def _texts(phrases: Row) -> tuple[str, ...]:
+    return tuple(phrase.text for phrase in phrases)
+
+
+def _share(lines: Row, heights: list[float]) -> Shared:
+    if not lines:
         return [None] * len(heights)
-    if all(any(_is_on(label, y) for label in labels) for y in heights) and not _is_one_label(
-        labels, heights, is_innermost
-    ):
-        return list(_nearest(labels, heights))
-    blocks = _blocks(labels, heights, is_innermost)
+    if all(any(_is_on(line, y) for line in lines) for y in heights):
+        return _nearest(lines, heights)
+    blocks = _blocks(lines, heights, joins_rows=False)
     if len(blocks) >= len(heights):
-        return list(_nearest(labels, heights))
+        return _nearest(lines, heights)
     if len(blocks) == 1:
         return [blocks[0]] * len(heights)
+    size = blocks[0].size
+    starts = [Phrase("", 0, block.y0, 0, block.y0 + block.size, block.size) for block in blocks]
+    from_top = None
+    if _is_on(starts[0], heights[0]) and all(any(_is_on(start, y) for y in heights) for start in starts):
+        from_top = [next(block for block in reversed(blocks) if block.y0 < y) for y in heights]
+    if len(heights) > _MOST_ROWS_CENTRED:
+        return from_top or [min(blocks, key=lambda block: abs(block.y - y)) for y in heights]
     centred, error = _centred(blocks, heights)
-    is_top_aligned = all(
-        any(abs(block.y0 + block.size / 2 - y) < _ON_ROW * block.size for y in heights) for block in blocks
-    )
-    if is_top_aligned and blocks[0].y0 < heights[0] and error > _ON_ROW * blocks[0].size:
-        return [next(block for block in reversed(blocks) if block.y0 < y) for y in heights]
-    return list(centred)
+    if from_top and (error > _ON_ROW * size or _count_sizes(from_top) < _count_sizes(centred)):
+        return from_top
+    wrapped, wrapped_error = _centred(_blocks(lines, heights, joins_rows=True), heights)
+    return wrapped if wrapped_error < error - _ON_ROW * size else centred
+
+
+def _count_sizes(shared: Shared) -> int:
+    return len(set(Counter(shared).values()))
 
 
 def _is_on(label: Phrase, y: float) -> bool:
     return abs(label.y - y) < _ON_ROW * label.size
 
 
-def _is_one_label(labels: list[Phrase], heights: list[float], is_innermost: bool) -> bool:
-    """An outer label wrapped over as many lines as its group has rows."""
-    return not is_innermost and len(heights) <= 3 and len({label.text for label in labels}) == len(labels)
-
-
-def _nearest(labels: list[Phrase], heights: list[float]) -> list[Phrase | None]:
-    rows: list[list[Phrase]] = [[] for _ in heights]
-    is_top_aligned = _is_on(labels[0], heights[0])
-    for label in labels:
-        nearest = min(range(len(heights)), key=lambda i: abs(heights[i] - label.y))
-        above = max(0, bisect(heights, label.y + _ON_ROW * label.size) - 1)
-        has_own_line = any(_is_on(other, heights[nearest]) for other in labels)
-        rows[above if is_top_aligned and has_own_line else nearest].append(label)
+def _nearest(lines: Row, heights: list[float]) -> Shared:
+    rows: list[Row] = [[] for _ in heights]
+    is_top_aligned = _is_on(lines[0], heights[0])
+    for line in lines:
+        nearest = min(range(len(heights)), key=lambda index: abs(heights[index] - line.y))
+        above = max(0, bisect(heights, line.y + _ON_ROW * line.size) - 1)
+        has_own_line = any(_is_on(other, heights[nearest]) for other in lines)
+        rows[above if is_top_aligned and has_own_line else nearest].append(line)
     return [joined(row) if row else None for row in rows]
 
 
-def _blocks(labels: list[Phrase], heights: list[float], is_innermost: bool) -> list[Phrase]:
-    """Lines that follow closely are one wrapped label."""
-    blocks = [[labels[0]]]
-    for last, label in pairwise(labels):
-        are_row_labels = all(any(_is_on(line, y) for y in heights) for line in (last, label))
-        is_aside = label.text[0] in "([" or label.text[0].islower() or last.text[-1] in "-+,&/"
-        is_close = label.y - last.y < _WRAP_STEP * label.size or (label.is_turned and label.y0 < last.y1)
-        if is_close and (is_aside or not are_row_labels or (not is_innermost and len(labels) <= 3)):
-            blocks[-1].append(label)
+def _blocks(lines: Row, heights: list[float], joins_rows: bool) -> Row:
+    """Lines that follow closely are one wrapped label; where each stands on a row, only if `joins_rows`."""
+    blocks = [[lines[0]]]
+    for last, line in pairwise(lines):
+        are_on_rows = all(any(_is_on(one, y) for y in heights) for one in (last, line))
+        runs_on = (
+            line.text[0] in "([" or last.text[-1] in "-+,&/" or (line.text[0].islower() and last.text[0].isupper())
+        )
+        if line.is_turned:
+            is_wrapped = line.y0 < last.y1
         else:
-            blocks.append([label])
-    return [joined(sorted(block, key=lambda line: line.x0) if block[0].is_turned else block) for block in blocks]
+            is_wrapped = line.y - last.y < _WRAP_STEP * line.size and (runs_on or joins_rows or not are_on_rows)
+        if is_wrapped:
+            blocks[-1].append(line)
+        else:
+            blocks.append([line])
+    return [_block(block) for block in blocks]
 
 
-def _centred(blocks: list[Phrase], heights: list[float]) -> tuple[list[Phrase], float]:
+def _block(lines: Row) -> Phrase:
+    return joined(sorted(lines, key=lambda line: line.x0) if lines[0].is_turned else lines)
+
+
+def _centred(blocks: Row, heights: list[float]) -> tuple[Row, float]:
     """The split of the rows that puts each label nearest the middle of its own, and the mean distance left."""
-    best: dict[int, tuple[float, list[Phrase]]] = {0: (0.0, [])}  # by the number of rows used
+    best: dict[int, tuple[float, Row]] = {0: (0.0, [])}  # by the number of rows used
     for block in blocks:
-        step: dict[int, tuple[float, list[Phrase]]] = {}
+        step: dict[int, tuple[float, Row]] = {}
         for used, (total, rows) in best.items():
             for end in range(used + 1, len(heights) + 1):
                 cost = total + abs((heights[used] + heights[end - 1]) / 2 - block.y)

@@ -47,8 +47,22 @@ class Rule:
     start: float
     end: float
 
+    @property
+    def length(self) -> float:
+        return self.end - self.start
+
     def covers(self, position: float) -> bool:
         return self.start <= position <= self.end
+
+
+@dataclass(slots=True)
+class Ruling:
+    across: list[Rule]
+    down: list[Rule]
+
+    def parts(self, top: float, bottom: float, x: float) -> bool:
+        """Whether a horizontal rule lies between two heights, at `x`."""
+        return any(top < rule.at < bottom and rule.covers(x) for rule in self.across)
 
 
 Row = list[Phrase]
@@ -116,6 +130,8 @@ class Sheet:
 
 def joined(parts: Iterable[Phrase]) -> Phrase:
     first, *rest = parts
+    if not rest:
+        return first
     whole = Phrase(first.text, first.x0, first.y0, first.x1, first.y1, first.size, list(first.words), first.is_turned)
     last = first
     for part in rest:

@@ -1,0 +1,89 @@
+"""The page as seen from a caption, looking up or down."""
+
+from .captions import FIGURE, Caption
+from .layout import Row, Sheet, height_of, joined, overlap, rows_of
+from .lines import count_cells, is_note, is_prose, is_results
+
+# In font sizes.
+_ROW_REACH = 2.6
+_NOTE_REACH = 1.5
+_SHORTEST_RULE = 4
+FAR = 1e9
+
+
+class Walk:
+    """`way` is 1 downwards and -1 upwards; depths count from the caption's edge."""
+
+    def __init__(self, sheet: Sheet, caption: Caption, captions: list[Caption], way: int) -> None:
+        self.sheet, self.caption, self.way = sheet, caption.phrase, way
+        self.size = caption.phrase.size
+        self.edge = caption.phrase.y1 if way > 0 else caption.phrase.y0
+        taken = {word for other in captions for word in other.phrase.words}
+        self.words = [word for word in sheet.words if self.depth(word.y) > 0 and word.words[0] not in taken]
+        rules = (r for r in sheet.across if self.depth(r.at) > -self.size / 3 and r.length > _SHORTEST_RULE * self.size)
+        self.rules = sorted(rules, key=lambda rule: self.depth(rule.at))
+        figures = [joined(row) for line, row in sheet.lines if row[0].text[0] in "FAL" and FIGURE.match(line.text)]
+        self.barriers = [other.phrase for other in captions if other is not caption] + figures
+
+    def depth(self, y: float) -> float:
+        return (y - self.edge) * self.way
+
+    def height(self, depth: float) -> float:
+        return self.edge + self.way * depth
+
+    def limit(self, left: float, right: float) -> float:
+        """The depth of the next caption."""
+        ahead = (b for b in self.barriers if self.depth(b.y) > 0 and overlap(b.x0, b.x1, left, right) > self.size)
+        return min((min(self.depth(b.y0), self.depth(b.y1)) + 1 for b in ahead), default=FAR)
+
+    def rows(self, left: float, right: float, start: float, end: float) -> list[Row]:
+        inside = (w for w in self.words if w.x1 > left + 1 and w.x0 < right - 1 and start < self.depth(w.y) < end)
+        return rows_of(inside)[:: self.way]
+
+    def is_near(self, row: Row, depth: float, reach: float) -> bool:
+        return self.depth(height_of(row)) - depth < reach * self.size
+
+    def is_small(self, row: Row) -> bool:
+        return sorted(word.size for word in row)[len(row) // 2] < 0.93 * self.sheet.text_size
+
+    def column(self) -> tuple[float, float]:
+        """The page column that the caption stands in."""
+        caption, middle = self.caption, self.sheet.width / 2
+        if self.sheet.has_two_columns and not caption.x0 < middle - self.size < middle + self.size < caption.x1:
+            return (0, middle) if caption.x < middle else (middle, self.sheet.width)
+        return 0, self.sheet.width
+
+    def run(self, rows: list[Row], depth: float, left: float, right: float, reach: float) -> list[Row]:
+        """Rows that follow one another closely and look like cells, up to the last with several of them."""
+        run: list[Row] = []
+        for row in rows:
+            is_outside = row[0].x0 < left - self.size or row[-1].x1 > right + self.size
+            if is_outside or not self.is_near(row, depth, reach) or is_prose(row, right - left):
+                break
+            run.append(row)
+            depth, reach = self.depth(height_of(row)), _ROW_REACH
+        while run and count_cells(run[-1]) < 2 and not is_results(run[-1]) and not self._is_top_header(run):
+            run.pop()
+        return run
+
+    def _is_top_header(self, run: list[Row]) -> bool:
+        if self.way > 0 or len(run) < 2:
+            return False
+        row, under = run[-1], run[-2]
+        size = under[0].size
+        is_close = height_of(under) - height_of(row) < 1.8 * size and abs(row[0].size - size) < 0.05 * size
+        return is_close and len(row) < 6 and row[0].x0 > min(other[0].x0 for other in run) + 3 * size
+
+    def notes(self, rows: list[Row], depth: float) -> list[Row]:
+        notes: list[Row] = []
+        for row in rows:
+            is_marked = not notes and is_note(row)
+            if (
+                not self.is_near(row, depth, _NOTE_REACH)
+                or not (is_marked or self.is_small(row))
+                or count_cells(row) > 3
+            ):
+                break
+            notes.append(row)
+            depth = self.depth(height_of(row))
+        return notes
