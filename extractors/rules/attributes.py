@@ -12,13 +12,14 @@ from .family import POISONING_FAMILIES
 _SYSTEM_TOPICS = ("task", "data_type", "architecture")
 _THREAT_TOPICS = ("adversary_role", "capability", "adaptivity", "interaction", "data_knowledge")
 _MIN_SYSTEM_WEIGHT = 2
-_MIN_THREAT_WEIGHT = 1
+_MIN_THREAT_WEIGHT = 2
 _MIN_LEAD = 2  # over the runner-up
 _MIN_MULTIMODAL_SHARE = 0.3
 _TARGETED_BY_DEFINITION = {Family.TARGETED_POISONING: True, Family.UNTARGETED_POISONING: False}
 
 _PERTURBATION_BUDGET = re.compile(
-    r"(?:[ϵε𝜖𝜀]|\bepsilon|\bperturbation (?:budget|bound)) ?(?:=|of|to|is) ?(\d*\.?\d+(?: ?/ ?255)?)(?!\d|\.\d|/| ?[,×%] ?\d)"
+    r"(?:[ϵε𝜖𝜀]|\bepsilon|\bperturbation (?:budget|bound)) ?(?:=|of|to|is) ?"
+    r"(\d+ ?/ ?255|0?\.\d+)(?!\d|/| ?(?:[,×%]|and|to) ?\d)"
 )
 _QUERY_BUDGET = re.compile(
     r"\b(?:query (?:budget|limit)|maximum (?:number of )?quer(?:y|ies)) (?:is |was )?(?:set )?(?:=|of|to|is|as) "

@@ -1,6 +1,7 @@
 """Whether a paper runs attacks on machine learning, whether it attacks or defends, and what it calls its method."""
 
 import re
+from collections import Counter
 
 from ...schemas.document import Document
 from ...schemas.vocabulary import Role
@@ -15,12 +16,19 @@ _MIN_UNANNOUNCED_FAMILY_WEIGHT = 25  # where neither title nor abstract names a 
 _MIN_EXPERIMENT_SENTENCES = 4
 _MIN_NAME_USES = 3
 
-_NAME = r"((?:[\wδ]+-)?[A-Z][A-Za-z0-9]*(?:[-+][A-Za-z0-9]+)*)"
+_TITLE_VOTES = 3
+_MAX_CLAIM_VOTES = 4
+
+_NAME = r"((?:\w+-)?[A-Z]\w*(?:[-+ ][A-Z0-9]\w*)*(?:-[a-z]+)?)"
 _TITLE_NAME = re.compile(r"^(\S+(?: \S+)?):")
+_PROPOSE = r"\b(?:propos|present|introduc|develop|design)(?:e|es|s|ing)?"
 _INTRODUCED_NAME = re.compile(
-    rf"\b(?:called|named|dubbed|termed|coined|namely|call(?: it)?|propose|present|introduce|develop),? (?:as )?[“\"]?{_NAME}"
+    rf"(?:\b(?:called|named|dubbed|termed|coined|namely|call it)|{_PROPOSE}),? (?:as )?[“\"]?{_NAME}"
 )
-_BRACKETED_NAME = re.compile(rf"\({_NAME}\)")
+# The acronym of what is proposed, not of what it is built on or aimed at.
+_ABBREVIATED_NAME = re.compile(
+    rf"(?:{_PROPOSE}|called|named|dubbed|termed)(?: (?!(?:on|in|to|of|using|with|that|which|by)\b)[^\s(]+){{1,12}} \({_NAME}\)"
+)
 
 
 def role_of(document: Document, evidence: Evidence) -> Role:
@@ -36,9 +44,7 @@ def own_names(evidence: Evidence) -> tuple[str, ...]:
     proposals = evidence.where(lambda passage: passage.says("proposal"))
     for passage in (*evidence.of(Source.ABSTRACT).passages, *proposals.of(Source.OWN).passages[:1]):
         if passage.says("voice", "own"):
-            candidates += _INTRODUCED_NAME.findall(passage.text)
-        if passage.says("proposal"):
-            candidates += _BRACKETED_NAME.findall(passage.text)
+            candidates += _INTRODUCED_NAME.findall(passage.text) + _ABBREVIATED_NAME.findall(passage.text)
     return tuple(name for name in dict.fromkeys(candidates) if _is_coined(name, evidence))
 
 
@@ -64,22 +70,20 @@ def _has_experiments(evidence: Evidence) -> bool:
 
 
 def _defends(evidence: Evidence) -> bool:
-    title = evidence.of(Source.TITLE).counts("stance")
-    if len(title) == 1:
-        return "defence" in title
-    # An attack paper often ends its abstract with a countermeasure, so the first proposal decides.
-    abstract = evidence.of(Source.ABSTRACT)
-    for passage in abstract.passages:
-        if passage.says("proposal") and passage.says("stance"):
-            return passage.cues["stance"][0] == "defence"
-    stances = abstract.counts("stance") + title
-    return stances["defence"] > 2 * stances["attack"] + 1
+    """A vote of the title, the abstract's claims, and what the body calls "ours". Ties go to the attack."""
+    title = evidence.of(Source.TITLE)
+    votes = Counter(dict.fromkeys(title.counts("stance") + title.counts("title_stance"), _TITLE_VOTES))
+    claims = [p for p in evidence.of(Source.ABSTRACT).passages if p.says("voice", "own") and p.says("stance")]
+    # An attack paper often ends its abstract with a countermeasure, so the first claim counts twice.
+    votes.update(passage.cues["stance"][0] for passage in claims[:1] + claims)
+    votes.update({side: min(n, _MAX_CLAIM_VOTES) for side, n in evidence.counts("claim").items()})
+    return votes["defence"] > votes["attack"]
 
 
 def _is_coined(name: str, evidence: Evidence) -> bool:
     cues = cues_in(name)
     is_common = "architecture" in cues or "learning" in cues.get("subject", ()) or "title_genre" in cues
-    if len(name) < 2 or is_common or name_in("target_model", name) or name_in("dataset", name):
+    if len(name) < 2 or (is_common and name.rstrip("s").isupper()) or name_in("dataset", name) == name:
         return False
     uses = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
     return sum(name in p.text and bool(uses.search(p.text)) for p in evidence.passages) >= _MIN_NAME_USES

@@ -10,6 +10,7 @@ from ..numbers import PrintedNumber, numbers_in
 from .cues import cues_in
 from .defence import defence_in
 from .evidence import Source, source_of
+from .knowledge import is_open
 from .profile import Profile
 from .statements import Statement, statements_in
 
@@ -34,6 +35,8 @@ def select_sentences(
             is_evident = "." in statement.number.printed or sentence.section.kind in _SUMMARIES
             if (value in told and is_evident) or (value in tabled and (is_evident or "tab" in sentence.text.lower())):
                 continue
+            if statement.is_bound and tabled:
+                continue
             if pair := _select(statement, index, document, profile):
                 told.add(value)
                 selected.append(pair)
@@ -56,7 +59,8 @@ def _select(
     sentence = document.sentences[index]
     contexts = (statement.clause, sentence.text, *_headings(sentence))
     attack, defence = profile.attack_for(*contexts), _defence(statement, contexts, profile)
-    if attack is None or defence is None:
+    mixes_settings = len(set(map(is_open, cues_in(statement.clause).get("knowledge", ())))) > 1
+    if attack is None or defence is None or mixes_settings:
         return None
     scale = Scale.PERCENT if statement.number.value > 1 or statement.number.is_percent else Scale.FRACTION
     clean = None if statement.clean is None else CleanInText(sentence=index, number=statement.clean, scale=scale)

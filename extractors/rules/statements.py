@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
@@ -12,14 +12,15 @@ from ..numbers import PrintedNumber, numbers_in
 
 _MAX_WORDS_AFTER = 2  # between a number and its name: "94% average attack success"
 _MAX_WORDS_BEFORE = 14  # between a name and its number
-_LIST_LINK = re.compile(r"(?:,? (?:and|or|to|vs\.?|versus) |, | ?[-–/∼~] ?)(?:[~∼≈] ?)?")
-_CLAUSE_END = re.compile(r"[;:] |,? \b(?:while|whereas|but|compared (?:to|with)|however|although)\b")
+_LIST_LINK = re.compile(r"(?:,? (?:and|&|or|to|vs\.?|versus) |, | ?[-–/∼~] ?)(?:[~∼≈] ?)?")
+_CLAUSE_END = re.compile(r"[;:] |, and (?=[a-z])|,? \b(?:while|whereas|but|compared (?:to|with)|however|although)\b")
 _NAME_GAP = re.compile(
     rf"\)?(?: (?!(?:and|or|with|at|on|in|for|while|the|to|when|but)\b)[\w-]+){{0,{_MAX_WORDS_AFTER}}} "
 )
 _FROM = re.compile(r"\bfrom (?:[\w~∼≈]+ ){0,3}$")
 _TO = re.compile(r"\b(?:to|below) (?:[a-z~∼≈]+ ){0,3}$")
 _TWO_WAY_GUESSES = (Family.MEMBERSHIP_INFERENCE, Family.PROPERTY_INFERENCE)
+_RECOVERING = (Family.DATA_RECONSTRUCTION, Family.ATTRIBUTE_INFERENCE)
 _ACCURACY_HARMING = (Family.EVASION, Family.UNTARGETED_POISONING, Family.MODEL_POISONING)
 
 
@@ -30,6 +31,7 @@ class Statement:
     metric: Metric
     clause: str
     clean: int | None = None
+    is_bound: bool = False  # "over 90%"
     is_start_of_fall: bool = False  # the 98 of "the success rate falls from 98% to 3%"
 
 
@@ -47,20 +49,40 @@ class _Run:
 
 
 def statements_in(text: str, family: Family) -> Iterator[Statement]:
-    if _wording("hypothetical").search(text):
+    if _wording("no_result").search(text):
         return
     for run in _runs(text):
-        if _is_difference(run) or _wording("condition_before").search(run.before):
-            continue
         clause = _clause(text, run)
-        quantity = _quantity(run)
-        if quantity in ("accuracy", "error") and family in _ACCURACY_HARMING:
-            yield from _harm(run, quantity, clause, text)
-        elif metric := _metric(quantity, family, text):
-            (first, start), *_, (_, end) = [*run.numbers.items()] * 2
-            is_fall = run.is_change and start.value > end.value and metric is not Metric.ACCURACY_UNDER_ATTACK
-            for index, number in run.numbers.items():
-                yield Statement(index, number, metric, clause, is_start_of_fall=is_fall and index == first)
+        is_bound = bool(_wording("bound_before").search(run.before[-20:]))
+        for statement in _read_run(run, family, clause, text):
+            yield replace(statement, is_bound=is_bound)
+
+
+def _read_run(run: _Run, family: Family, clause: str, text: str) -> Iterator[Statement]:
+    if family in _ACCURACY_HARMING and _is_accuracy_drop(run, clause):
+        yield from (Statement(index, number, Metric.ACCURACY_DROP, clause) for index, number in run.numbers.items())
+        return
+    if (
+        _is_difference(run)
+        or _wording("condition_before").search(run.before)
+        or _wording("unit_after").match(run.after)
+    ):
+        return
+    quantity = _quantity(run)
+    if quantity in ("accuracy", "error") and family in _ACCURACY_HARMING:
+        yield from _harm(run, quantity, clause, text)
+    elif metric := _metric(quantity, family, clause):
+        values = [number.value for number in run.numbers.values()]
+        is_fall = run.is_change and values[0] > values[1] and metric is not Metric.ACCURACY_UNDER_ATTACK
+        for place, (index, number) in enumerate(run.numbers.items()):
+            yield Statement(index, number, metric, clause, is_start_of_fall=is_fall and place == 0)
+
+
+def _is_accuracy_drop(run: _Run, clause: str) -> bool:
+    """Not the price that a defence pays on clean inputs."""
+    is_drop = _wording("drop_after").match(run.after) or _wording("drop_before").search(run.before[-120:])
+    is_clean = re.search(r"\b(?:clean|benign|natural|standard|only|training)\b", clause)
+    return bool(is_drop and not is_clean and _wording("attacked").search(run.before + run.after))
 
 
 def _harm(run: _Run, quantity: str, clause: str, text: str) -> Iterator[Statement]:
@@ -88,6 +110,10 @@ def _metric(quantity: str | None, family: Family, text: str) -> Metric | None:
             return Metric.ACCURACY_UNDER_ATTACK
         case "fidelity" if family is Family.MODEL_EXTRACTION:
             return Metric.FIDELITY
+        case "accuracy" if family is Family.MODEL_EXTRACTION and _wording("stolen").search(text):
+            return Metric.STOLEN_ACCURACY
+        case "accuracy" if family in _RECOVERING and _wording("recovered").search(text):
+            return Metric.SUCCESS_RATE
     return None
 
 
@@ -130,8 +156,9 @@ def _quantity(run: _Run) -> str | None:
         return "success" if is_success and not re.search(r"\b(?:not|fail\w*|detect\w*|only|with)\b", around) else None
     if following and _NAME_GAP.fullmatch(run.after, 0, following.start()):
         return following.lastgroup
-    if run.after.startswith(" of the ") and _wording("succeeded").search(run.before[-50:]):
-        return "success"
+    if run.after.startswith(" of "):  # of the time, of the cases
+        is_success = _wording("succeeded").search(run.before[-50:]) and not _wording("compared").search(run.before)
+        return "success" if is_success else None
     names = list(_quantities().finditer(run.before))
     if not names:
         return None
