@@ -28,7 +28,8 @@ _UNDECIDED = re.compile(
 _OTHER_WORK = re.compile(r"\b(?:builds? (?:up)?on|based on|follow-up|comments? on|reply to|overlap)\b", re.IGNORECASE)
 _STATED = re.compile(
     r"\b(?:accepted|published|to appear|appear(?:s|ed|ing)|presented|camera[- ]ready)\b"
-    r"(?: (?:for|as)(?: [\w-]+){0,3}? (?:publication|presentation|paper|poster|oral|spotlight|article)| version| paper)?"
+    r"(?: (?:for|as)(?: [\w-]+){0,3}? (?:publication|presentation|paper|poster|oral|spotlight|article)"
+    r"| version| paper)?"
     r"(?: (?:at|in|to|by|for|of|on)\b:?|\s*[:@]|(?= (?-i:[A-Z])))\s*(?:the )?(?P<venue>.+)"
     r"|(?:^|, )(?:in:? )?(?:the )?(?P<proceedings>proc(?:eedings|\.) .+)"
     r"|(?:^|, )(?P<before>[^,]+?)[\s,(-]+(?:accepted|camera[- ]ready|oral|spotlight|to appear)\b",
@@ -37,9 +38,7 @@ _STATED = re.compile(
 _AFTER_VENUE = re.compile(
     r"[,(]?\s*(?:\d+ (?:pages|figures|tables)|https?://|\b(?:code|project page|link)\b(?: is|:| at)).*", re.I
 )
-_LOOKS_LIKE_VENUE = re.compile(
-    r"[A-Z]\w*[A-Z]|[A-Z]&[A-Z]|\b(?!This|The|Paper|Final|Version|Author|Manuscript)[A-Z][a-z]{3}"
-)
+_LOOKS_LIKE_VENUE = re.compile(r"[A-Z][\w&]*[A-Z]|\b(?!This|The|Paper|Final|Version|Author|Manuscript)[A-Z][a-z]{3}")
 
 
 @dataclass(frozen=True, slots=True)

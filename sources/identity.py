@@ -1,13 +1,23 @@
 """Which known paper a citation is. A false merge loses a paper's numbers, so doubt keeps papers apart."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 from itertools import combinations
+from typing import Any, NamedTuple
 
 from ..schemas.document import Citation
 from .identifiers import normal_arxiv_id, normal_doi
-from .titles import Title, are_variants, is_named, name_letters, read_title, surnames, title_key
+from .titles import (
+    MIN_DISTINCTIVE_WORDS,
+    Title,
+    are_variants,
+    is_named,
+    name_letters,
+    publication_key,
+    read_title,
+    surnames,
+    title_key,
+)
 
 __all__ = ["PaperIndex", "normal_arxiv_id", "normal_doi", "title_key"]
 
@@ -26,24 +36,26 @@ class _Verdict(IntEnum):
     UNRELATED = 0
     SAME_TITLE = 1  # and nothing else to go by
     DIFFERENT = 2
-    SAME = 3
+    OTHER_EDITION = 3  # published again in another year, as when a journal extends a conference paper
+    SAME = 4
 
 
-@dataclass(frozen=True, slots=True)
-class _Record:
+class _Record(NamedTuple):
     title: Title
     surnames: tuple[str, ...]
     name_letters: str
     year: int | None
     doi: str | None
     arxiv_id: str | None
+    published_in: str | None  # None for a preprint, whose year says little about that of its publication
 
 
 class PaperIndex:
     """The citations of the known papers. A look-up takes the same time however many there are."""
 
     def __init__(self) -> None:
-        self._records: dict[str, tuple[_Record, ...]] = {}
+        # Plain tuples, which the garbage collector stops walking: a tenth of the time at 100,000 papers.
+        self._rows: dict[str, tuple[tuple[Any, ...], ...]] = {}
         self._kept_ids: dict[str, str] = {}
         self._by_id: dict[str, tuple[str, ...]] = {}
         self._by_block: dict[str, tuple[str, ...]] = {}
@@ -51,10 +63,10 @@ class PaperIndex:
     def add(self, paper_id: str, citation: Citation) -> None:
         """Record a citation of a paper, new or known."""
         paper_id, record = self._kept(paper_id), _read(citation)
-        known = self._records.get(paper_id, ())
-        if record in known:
+        known, row = self._rows.get(paper_id, ()), (tuple(record.title), *record[1:])
+        if row in known:
             return
-        self._records[paper_id] = (*known, record)
+        self._rows[paper_id] = (*known, row)
         for table, keys in ((self._by_id, _ids(record)), (self._by_block, _blocks(record))):
             for key in keys:
                 if paper_id not in (members := table.get(key, ())):
@@ -66,10 +78,10 @@ class PaperIndex:
         by_id = [
             paper_id
             for paper_id in self._papers(self._by_id, _ids(record))
-            if not all(_are_strangers(record, known) for known in self._records[paper_id])
+            if not all(_are_strangers(record, known) for known in self._records(paper_id))
         ]
         verdicts = {
-            paper_id: _judge((record,), self._records[paper_id])
+            paper_id: _judge((record,), self._records(paper_id))
             for paper_id in self._papers(self._by_block, _blocks(record))
             if paper_id not in by_id
         }
@@ -80,8 +92,12 @@ class PaperIndex:
         ]
         # A citation that fits two different papers must not weld them together.
         for found in (by_title, [p for p in by_title if self._has_exactly(p, record)]):
-            if not any(self._differ(a, b) for a, b in combinations(found, 2)):
-                return by_id + found
+            among = {_judge(self._records(a), self._records(b)) for a, b in combinations(found, 2)}
+            if _Verdict.DIFFERENT in among:
+                continue
+            if _Verdict.OTHER_EDITION in among:
+                return by_id or [min(found, key=lambda paper_id: self._years_from(paper_id, record))]
+            return by_id + found
         return by_id
 
     def merge(self, kept_id: str, alias_id: str) -> None:
@@ -89,7 +105,10 @@ class PaperIndex:
         kept_id, alias_id = self._kept(kept_id), self._kept(alias_id)
         if kept_id != alias_id:
             self._kept_ids[alias_id] = kept_id
-            self._records[kept_id] = (*self._records.get(kept_id, ()), *self._records.pop(alias_id, ()))
+            self._rows[kept_id] = (*self._rows.get(kept_id, ()), *self._rows.pop(alias_id, ()))
+
+    def _records(self, paper_id: str) -> tuple[_Record, ...]:
+        return tuple(_Record(Title(*title), *rest) for title, *rest in self._rows[paper_id])
 
     def _kept(self, paper_id: str) -> str:
         while paper_id in self._kept_ids:
@@ -100,26 +119,31 @@ class PaperIndex:
         return list(dict.fromkeys(self._kept(paper_id) for key in keys for paper_id in table.get(key, ())))
 
     def _differ(self, a: str, b: str) -> bool:
-        return _judge(self._records[a], self._records[b]) is _Verdict.DIFFERENT
+        return _judge(self._records(a), self._records(b)) in (_Verdict.DIFFERENT, _Verdict.OTHER_EDITION)
+
+    def _years_from(self, paper_id: str, record: _Record) -> int:
+        return min(abs((known.year or 0) - (record.year or 0)) for known in self._records(paper_id))
 
     def _has_exactly(self, paper_id: str, record: _Record) -> bool:
         return any(
             (known.title.key, known.year) == (record.title.key, record.year)
             and _compare(record, known) is _Verdict.SAME
-            for known in self._records[paper_id]
+            for known in self._records(paper_id)
         )
 
 
 @lru_cache(maxsize=16)  # `add` follows `matches` with the same citation
 def _read(citation: Citation) -> _Record:
     doi_as_arxiv_id = normal_arxiv_id(citation.doi)
+    arxiv_id = normal_arxiv_id(citation.arxiv_id) or doi_as_arxiv_id
     return _Record(
         read_title(citation.title or ""),
         surnames(citation.authors),
         name_letters(citation.authors),
         citation.year,
         None if doi_as_arxiv_id else normal_doi(citation.doi),
-        normal_arxiv_id(citation.arxiv_id) or doi_as_arxiv_id,
+        arxiv_id,
+        None if arxiv_id else publication_key(citation.venue),
     )
 
 
@@ -129,7 +153,7 @@ def _ids(record: _Record) -> list[str]:
 
 def _blocks(record: _Record) -> list[str]:
     """Keys under which the variants of a title meet: the whole of it, and either end of it with an author."""
-    if not record.title.key:
+    if record.title.is_generic:
         return []
     letters = "".join(record.title.words)
     ends = (letters[:BLOCK_LETTERS], letters[-BLOCK_LETTERS:])
@@ -147,16 +171,25 @@ def _judge(these: tuple[_Record, ...], those: tuple[_Record, ...]) -> _Verdict:
 
 
 def _compare(a: _Record, b: _Record) -> _Verdict:
-    is_exact = bool(a.title.key) and a.title.key == b.title.key
-    if not is_exact and not are_variants(a.title, b.title):
-        return _Verdict.UNRELATED
+    is_exact = a.title.key == b.title.key and not a.title.is_generic and not b.title.is_generic
     years_apart = abs(a.year - b.year) if a.year and b.year else None
+    are_published = bool(a.published_in and b.published_in)
+    is_corroborated = are_published and years_apart == 0 and len(a.surnames) == len(b.surnames)
+    if not is_exact and not are_variants(a.title, b.title, is_corroborated=is_corroborated):
+        return _Verdict.UNRELATED
     authors_agree = _authors_agree(a, b)
     dois_differ = bool(a.doi and b.doi and a.doi != b.doi)
     if authors_agree is False or (years_apart or 0) > (MAX_YEARS_APART if is_exact else MAX_YEARS_APART_FOR_VARIANTS):
         return _Verdict.DIFFERENT
-    if a.title.is_generic or (dois_differ and not (is_exact and authors_agree and a.title.is_distinctive)):
+    if dois_differ and not (is_exact and authors_agree and a.title.is_distinctive):
         return _Verdict.DIFFERENT
+    if years_apart and are_published:
+        # One journal's "online first" and print dates can fall in two years.
+        is_redated = (
+            years_apart == 1 and a.published_in == b.published_in and len(a.title.words) >= MIN_DISTINCTIVE_WORDS
+        )
+        if dois_differ or not is_redated:
+            return _Verdict.OTHER_EDITION
     if authors_agree:
         return _Verdict.SAME
     return _Verdict.SAME_TITLE if is_exact and a.title.is_distinctive else _Verdict.UNRELATED
@@ -166,7 +199,11 @@ def _authors_agree(a: _Record, b: _Record) -> bool | None:
     """None when a list is missing."""
     if not a.surnames or not b.surnames:
         return None
-    return any(
+    # Published records list everyone, so under a short title one shared name is only a column's editor.
+    must_both = (
+        a.published_in and b.published_in and max(len(a.title.words), len(b.title.words)) < MIN_DISTINCTIVE_WORDS
+    )
+    return (all if must_both else any)(
         sum(is_named(name, other.name_letters) for name in one.surnames) >= MIN_SHARED_AUTHORS * len(one.surnames)
         for one, other in ((a, b), (b, a))
     )

@@ -4,38 +4,44 @@ import html
 import re
 import tomllib
 import unicodedata
-from dataclasses import dataclass
-from importlib.resources import files
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-_VOCABULARY = tomllib.loads(files(__package__).joinpath("titles.toml").read_text(encoding="utf-8"))
+_VOCABULARY = tomllib.loads(Path(__file__).with_name("titles.toml").read_text(encoding="utf-8"))
 _FILLER, _GENERIC, _NUMERALS, _REACTIONS, _NOT_NAMES = (
     frozenset(_VOCABULARY[name]) for name in ("filler", "generic", "numerals", "reactions", "not_names")
 )
+_SEQUELS = _NUMERALS | _REACTIONS | frozenset(_VOCABULARY["contrasts"])
+_PREPRINT_SERVERS = frozenset(_VOCABULARY["preprint_servers"])
 _NOTE = "|".join(_VOCABULARY["version_notes"])
 _NOTE_BEFORE = re.compile(
-    rf"^\W*(?:{_NOTE})(?:\s*[:.\])—–-]\s*|\s+(?:for|to|of)\b(?: the paper)?)|^supplement\w+ materials?"
+    rf"^\W*(?:{_NOTE})(?:\s*[:.\])—–-]\s*|\s+(?:for|to|of|on)\b(?: the paper)?)|^supplement\w+ materials?"
 )
 _NOTE_AFTER = re.compile(rf"(?:[:.,(\[—–-]\s*(?:{_NOTE})|\ssupplement\w+ materials?)\W*$")
+_NOTE_IN_BRACKETS = re.compile(rf"[(\[](?:{_NOTE})[)\]]")
 _BOILERPLATE = re.compile("|".join(_VOCABULARY["boilerplate"]))
 _MARKUP = re.compile(r"</?(?:i|b|em|su[bp]|scp|tt|mml:\w+)\b[^<>]*>|\\(?:text\w+|math\w+|emph)|\\['\"`^~]|[{}$\\]")
 _ACCENT = re.compile(r" ?[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae"})
+_OCR_TWINS = str.maketrans("l", "i")
 _WORD = re.compile(r"[^\W_]+")
 _SUBTITLE = re.compile(r"[:?(—]|\s[–-]+\s")
 
 MAX_TITLE_LENGTH = 1000
 MIN_MISSPELT_LENGTH = 6  # shorter words one letter apart are other words: GAN and GNN, LLMs and VLMs
+MIN_WORDS_BEFORE_CUT = 6
+MIN_WORDS_SHARED_UNDER_A_NAME = 0.7
 MIN_DISTINCTIVE_WORDS = 4
 MIN_DISTINCTIVE_LETTERS = 24
 
 
-@dataclass(frozen=True, slots=True)
-class Title:
+class Title(NamedTuple):
     key: str
     words: tuple[str, ...]  # without filler
-    n_main_words: int  # before the subtitle
+    breaks: tuple[int, ...]  # the number of words before each subtitle
     is_generic: bool
 
     @property
@@ -45,12 +51,14 @@ class Title:
 
 
 def read_title(text: str) -> Title:
-    plain = _NOTE_AFTER.sub("", _NOTE_BEFORE.sub("", _plain(text[:MAX_TITLE_LENGTH]))).replace("+", " plus ")
+    plain = _NOTE_IN_BRACKETS.sub("", _plain(text[:MAX_TITLE_LENGTH]))
+    plain = _NOTE_AFTER.sub("", _NOTE_BEFORE.sub("", plain)).replace("+", " plus ")
     all_words = _WORD.findall(plain)
     words = tuple(word for word in all_words if word not in _FILLER)
-    main = _WORD.findall(_SUBTITLE.split(plain, maxsplit=1)[0])
+    parts = _SUBTITLE.split(plain)[:-1]
+    breaks = tuple(accumulate(sum(word not in _FILLER for word in _WORD.findall(part)) for part in parts))
     is_generic = all(w in _GENERIC or w.isdigit() for w in words) or bool(_BOILERPLATE.match(" ".join(all_words)))
-    return Title("".join(all_words), words, sum(word not in _FILLER for word in main), is_generic)
+    return Title("".join(all_words), words, breaks, is_generic)
 
 
 def title_key(title: str) -> str:
@@ -58,20 +66,36 @@ def title_key(title: str) -> str:
     return read_title(title).key
 
 
-def are_variants(a: Title, b: Title) -> bool:
+def publication_key(venue: str | None) -> str | None:
+    """The venue in a form to compare, or None for a preprint server."""
+    words = _WORD.findall(_plain(venue or ""))
+    return "".join(words) if words and _PREPRINT_SERVERS.isdisjoint(words) else None
+
+
+def are_variants(a: Title, b: Title, *, is_corroborated: bool = False) -> bool:
     """Whether the titles differ only by filler, a misspelling, or a subtitle or method name that one leaves out.
 
     Overall similarity is no guide: one group's "white-box" and "black-box" papers differ in five letters.
+    Where all else `is_corroborated`, a short title will do, as will a long one that lost words, or a reworded subtitle.
     """
     if a.is_generic or b.is_generic:
         return False
-    if _spelt_alike(a.words, b.words):
+    if _spelt_alike(a.words, b.words) or (is_corroborated and (_name_one_method(a, b) or _lose_one_word(a, b))):
         return True
     short, long = sorted((a, b), key=lambda title: len(title.words))
-    main, subtitle = long.words[: long.n_main_words], long.words[long.n_main_words :]
-    return _says_enough(short.words) and any(
-        _spelt_alike(short.words, kept) and not any(_marks_another_work(word) for word in dropped)
-        for kept, dropped in ((main, subtitle), (subtitle, main))
+    n_words = len(short.words)
+    if not (_says_enough(short.words) or (is_corroborated and n_words > 1)):
+        return False
+    head, tail = long.words[:n_words], long.words[n_words:]
+    is_cut = is_corroborated and n_words >= MIN_WORDS_BEFORE_CUT
+    if (n_words in long.breaks or is_cut) and _spelt_alike(short.words, head):
+        # Digits further on in a long subtitle are dates and sizes, not the number of a sequel.
+        return not any(map(_marks_another_work, tail[:1])) and _SEQUELS.isdisjoint(tail)
+    start = len(long.words) - n_words
+    return (
+        start in long.breaks
+        and _spelt_alike(short.words, long.words[start:])
+        and not any(_marks_another_work(word) for word in long.words[:start])
     )
 
 
@@ -115,7 +139,26 @@ def _says_enough(words: tuple[str, ...]) -> bool:
 
 
 def _marks_another_work(word: str) -> bool:
-    return word in _NUMERALS or word in _REACTIONS or any(letter.isdigit() for letter in word)
+    return word in _SEQUELS or any(letter.isdigit() for letter in word)
+
+
+def _name_one_method(a: Title, b: Title) -> bool:
+    """Whether both read "Name: ...", with one name and mostly the same words after it."""
+    ours, theirs = set(a.words), set(b.words)
+    return (
+        a.breaks[:1] == b.breaks[:1] == (1,)
+        and a.words[0] == b.words[0]
+        and len(ours & theirs) >= MIN_WORDS_SHARED_UNDER_A_NAME * max(len(ours), len(theirs))
+        and not any(_marks_another_work(word) for word in ours ^ theirs)
+    )
+
+
+def _lose_one_word(a: Title, b: Title) -> bool:
+    """Whether one title is long, and is the other with an inner word left out."""
+    short, long = sorted((a.words, b.words), key=len)
+    return len(long) - 1 == len(short) >= MIN_WORDS_BEFORE_CUT and any(
+        long[:at] + long[at + 1 :] == short and not _marks_another_work(long[at]) for at in range(1, len(short))
+    )
 
 
 def _spelt_alike(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
@@ -125,9 +168,12 @@ def _spelt_alike(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
 
 
 def _is_misspelling(a: str, b: str) -> bool:
-    if _marks_another_work(a) or _marks_another_work(b):
+    if a[0] != b[0] or abs(len(a) - len(b)) > len("es"):  # a first letter can reverse the meaning: (a)synchronous
         return False
-    if a.removesuffix("s") == b.removesuffix("s"):
+    if any(word in _NUMERALS or not word.isalpha() for word in (a, b)):
+        return False
+    short, long = sorted((a, b), key=len)
+    if long in (f"{short}s", f"{short}es") or (len(short) > 3 and a.translate(_OCR_TWINS) == b.translate(_OCR_TWINS)):
         return True
-    # The first letter must agree, since it can reverse the meaning: synchronous, asynchronous.
-    return min(len(a), len(b)) >= MIN_MISSPELT_LENGTH and a[0] == b[0] and OSA.distance(a, b, score_cutoff=1) <= 1
+    is_slip = len(short) > 3 and (len(short) < len(long) or sorted(a) == sorted(b))  # a letter lost, or two swapped
+    return (is_slip or len(long) >= MIN_MISSPELT_LENGTH) and OSA.distance(a, b, score_cutoff=1) <= 1

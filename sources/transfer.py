@@ -27,7 +27,8 @@ FRESH_CONNECTIONS = httpx.Limits(max_keepalive_connections=0)
 _HTML = re.compile(rb"\W*<(?:!doctype html|html|head|!--)|\W*<\?xml[^>]*>\s*<(?:!doctype )?html", re.IGNORECASE)
 _CHALLENGE = re.compile(
     rb"anubis_challenge|not a bot|cf_chl_|<title>\s*(?:just a moment|attention required|client challenge)"
-    rb"|gs_captcha|captcha-form|captcha-delivery|px-captcha|unusual traffic|(?:verify|prove) (?:that )?you are (?:a )?human",
+    rb"|gs_captcha|captcha-form|captcha-delivery|px-captcha|unusual traffic"
+    rb"|(?:verify|prove) (?:that )?you are (?:a )?human",
     re.IGNORECASE,
 )
 
