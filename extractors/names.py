@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from functools import cache
+import unicodedata
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
@@ -10,19 +11,41 @@ from ..schemas.vocabulary import Architecture
 
 NameKind = Literal["method", "target_model", "dataset"]
 
+_MAX_PIECES = 7
+# Letters and digits part, so that "ResNet50", "ResNet-50" and "resnet 50" are one spelling.
+_PIECE = re.compile(r"[^\W\d_]+|\d+")
+
 
 def name_in(kind: NameKind, text: str) -> str | None:
     """The canonical name of the first known method, model or data set that `text` mentions."""
-    words = re.findall(r"[^\W_]+", text.lower())
-    for start in range(len(words)):
-        for end in range(min(start + 4, len(words)), start, -1):
-            if name := _spellings(kind).get("".join(words[start:end])):
-                return name
-    return None
+    return next(iter(names_in(kind, text)), None)
+
+
+@lru_cache(maxsize=8192)
+def names_in(kind: NameKind, text: str) -> tuple[str, ...]:
+    """The canonical names of all that `text` mentions, in order. The longest spelling wins."""
+    pieces = _PIECE.findall(unicodedata.normalize("NFKC", text))
+    names: dict[str, None] = {}
+    start = 0
+    while start < len(pieces):
+        name, length = _name_at(kind, pieces[start : start + _MAX_PIECES])
+        if name:
+            names[name] = None
+        start += length
+    return tuple(names)
+
+
+def _name_at(kind: NameKind, pieces: list[str]) -> tuple[str | None, int]:
+    for length in range(len(pieces), 0, -1):
+        printed = "".join(pieces[:length])
+        if name := _spellings(kind).get(printed.lower()) or _exact_spellings(kind).get(printed):
+            return name, length
+    return None, 1
 
 
 def canonical_name(kind: NameKind, name: str) -> str:
-    return _spellings(kind).get(_key(name), name)
+    exact = {spelling.lower(): canonical for spelling, canonical in _exact_spellings(kind).items()}
+    return _spellings(kind).get(_key(name).lower()) or exact.get(_key(name).lower(), name)
 
 
 def architecture_of(model: str) -> Architecture | None:
@@ -31,7 +54,7 @@ def architecture_of(model: str) -> Architecture | None:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.lower())
+    return "".join(_PIECE.findall(unicodedata.normalize("NFKC", name)))
 
 
 @cache
@@ -41,4 +64,15 @@ def _catalogue() -> dict[str, dict[str, dict]]:
 
 @cache
 def _spellings(kind: NameKind) -> dict[str, str]:
-    return {_key(alias): name for name, entry in _catalogue()[kind].items() for alias in (name, *entry.get("also", ()))}
+    return {
+        _key(spelling).lower(): name
+        for name, entry in _catalogue()[kind].items()
+        for spelling in (name, *entry.get("also", ()))
+        if spelling not in entry.get("exact", ())
+    }
+
+
+@cache
+def _exact_spellings(kind: NameKind) -> dict[str, str]:
+    """Spellings that are ordinary words in another letter case, such as PAIR."""
+    return {_key(spelling): name for name, entry in _catalogue()[kind].items() for spelling in entry.get("exact", ())}

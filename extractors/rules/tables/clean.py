@@ -1,0 +1,148 @@
+"""Tells numbers that were measured without the attack from the rest, and pairs the two."""
+
+import re
+from collections import defaultdict
+from statistics import mean
+
+from ...names import names_in
+from .cues import SCORES, Quantity, measures_in, says, without
+from .entries import Entry
+from .sheet import Heading
+
+_ROW, _COLUMN = 0, 1
+# A "baseline" is no attack where it succeeds less than this often, and less than half as often as the others.
+_HIGHEST_CONTROL_RATE = 0.25
+# An attack may by chance raise a score a little. Beyond this, the clean value belongs to something else.
+_LARGEST_RISE = 0.05
+_RISING = {Quantity.SUCCESS, Quantity.TRANSFER, Quantity.ERROR, Quantity.HIT}
+
+
+def mark_clean(entries: list[Entry]) -> None:
+    """Set `is_clean` on the entries of one table."""
+    has_clean_column = any(entry.headings[_COLUMN].is_clean for entry in entries)
+    for entry in entries:
+        row, column = entry.headings
+        # Beside a clean column, a row called "clean" may say how the model was trained.
+        is_clean_row = row.is_clean and not (has_clean_column and entry.measure.quantity in SCORES)
+        entry.is_clean = column.is_clean or is_clean_row or entry.measure.quantity is Quantity.CLEAN_ACCURACY
+    for axis in (_COLUMN, _ROW):
+        _mark_references(entries, axis)
+        _mark_plain_scores(entries, axis)
+
+
+def _mark_references(entries: list[Entry], axis: int) -> None:
+    """ "Original" or "None" can mean no attack or no defence. Without an attack, the model does best."""
+    kinds: dict[tuple[bool, str], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        if not entry.is_clean:
+            kinds[entry.measure.quantity in _RISING, entry.measure.unit].append(entry)
+    for (is_rising, _), kind in kinds.items():
+        references: dict[str | None, list[Entry]] = defaultdict(list)
+        for entry in kind:
+            references[_reference_label(entry.headings[axis])].append(entry)
+        if not (others := references.pop(None, [])):
+            continue
+        usual = mean(entry.value for entry in others)
+        for group in references.values():
+            own = mean(entry.value for entry in group)
+            if own < min(_HIGHEST_CONTROL_RATE, usual / 2) if is_rising else own > usual:
+                for entry in group:
+                    entry.is_clean = entry.measure.quantity in SCORES or is_rising
+
+
+def _reference_label(heading: Heading) -> str | None:
+    if not (heading.is_reference or heading.is_clean):
+        return None
+    return next((label for label in heading.labels if says("reference", label)), heading.text)
+
+
+def _mark_plain_scores(entries: list[Entry], axis: int) -> None:
+    """A bare "Accuracy" is the clean one beside "FGSM" or "Robust accuracy"."""
+    scores = [entry for entry in entries if entry.measure.quantity in SCORES]
+    if any(entry.is_clean for entry in scores):
+        return
+    bare = [entry for entry in scores if _is_bare(entry, axis)]
+    attacked = [
+        entry
+        for entry in scores
+        if entry.headings[axis].is_attacked or entry.measure.quantity is Quantity.ROBUST_ACCURACY
+    ]
+    if bare and attacked and mean(entry.value for entry in bare) > mean(entry.value for entry in attacked):
+        for entry in bare:
+            entry.is_clean = True
+
+
+def _is_bare(entry: Entry, axis: int) -> bool:
+    heading = entry.headings[axis]
+    return heading.names_rate and not heading.is_attacked and entry.measure.quantity is not Quantity.ROBUST_ACCURACY
+
+
+class CleanValues:
+    """The clean scores of a paper's tables."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self._by_line: dict[tuple[int, int, int], list[Entry]] = defaultdict(list)
+        self._by_subject: dict[tuple[str, frozenset[str]], list[Entry]] = defaultdict(list)
+        for entry in entries:
+            if entry.is_clean and (entry.measure.quantity in SCORES or entry.measure.quantity is Quantity.HIT):
+                self._by_line[entry.sheet.index, _ROW, entry.row].append(entry)
+                self._by_line[entry.sheet.index, _COLUMN, entry.column].append(entry)
+                self._by_subject[entry.measure.unit, _subject(entry)].append(entry)
+
+    def for_entry(self, entry: Entry) -> Entry | None:
+        return self._in_line_with(entry) or self._of_same_subject(entry)
+
+    def _in_line_with(self, entry: Entry) -> Entry | None:
+        index = entry.sheet.index
+        in_line = [*self._by_line[index, _ROW, entry.row], *self._by_line[index, _COLUMN, entry.column]]
+        candidates = [clean for clean in in_line if clean.measure.unit == entry.measure.unit and clean.value]
+        return min(candidates, key=lambda clean: _distance(entry, clean), default=None)
+
+    def _of_same_subject(self, entry: Entry) -> Entry | None:
+        """A clean score whose headers name only what the entry's headers and caption name, if there is just one."""
+        headers = _words(" ".join(heading.text for heading in entry.headings))
+        words = headers | _words(entry.sheet.title)
+        fits = [
+            ((clean.sheet is entry.sheet, len(subject & headers), len(subject)), clean)
+            for (unit, subject), cleans in self._by_subject.items()
+            if unit == entry.measure.unit and subject <= words
+            for clean in cleans
+            if _names_agree(entry, clean)
+        ]
+        best_fit = max((fit for fit, _ in fits), default=None)
+        best = [clean for fit, clean in fits if fit == best_fit]
+        is_certain = len({round(clean.value, 2) for clean in best}) == 1
+        return best[0] if is_certain and best[0].value and entry.value <= best[0].value + _LARGEST_RISE else None
+
+
+def _distance(entry: Entry, clean: Entry) -> tuple[int, int, bool, int]:
+    """Nearest is a clean value of the same group, and then the last one before the entry."""
+    axis = _COLUMN if clean.row == entry.row else _ROW
+    own, other = entry.headings[axis].labels, clean.headings[axis].labels
+    foreign = [label for label in other if label not in own and _subject_words(label)]
+    steps = entry.column - clean.column if axis == _COLUMN else entry.row - clean.row
+    return len(foreign), -len(set(own) & set(other)), steps < 0, abs(steps)
+
+
+def _subject(entry: Entry) -> frozenset[str]:
+    return _subject_words(" ".join(heading.text for heading in entry.headings))
+
+
+def _subject_words(text: str) -> frozenset[str]:
+    """What is left of a header without the words for its measure and for "clean"."""
+    for measure in measures_in(text):
+        text = text.replace(measure.words, " ")
+    return _words(without("reference", without("clean", without("task", text)))) - {"model", "data", "set"}
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W\d_]+|\d+", text.lower()))
+
+
+def _names_agree(entry: Entry, clean: Entry) -> bool:
+    """The clean value's caption must not name another data set or model."""
+    own = " / ".join([*(heading.text for heading in entry.headings), entry.sheet.title])
+    return all(
+        not (theirs := names_in(kind, clean.sheet.title)) or not (ours := names_in(kind, own)) or ours[0] in theirs
+        for kind in ("dataset", "target_model")
+    )

@@ -1,0 +1,215 @@
+"""Decides what each number of a table measures, and on which scale."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import median
+
+from ....schemas.reading import Scale
+from .cells import Numbers, Shape
+from .cues import SCORES, Measure, Quantity, says
+from .sheet import Heading, Sheet
+
+# Under a header that says "%", numbers that all lie between this and 1 are fractions all the same.
+_LOWEST_MISLABELLED_FRACTION = 0.3
+
+
+@dataclass(slots=True)
+class Entry:
+    """One number that is some kind of rate."""
+
+    sheet: Sheet
+    row: int
+    column: int
+    number: int
+    measure: Measure
+    is_headed: bool  # its own headers name the measure
+    scale: Scale = Scale.PERCENT
+    is_clean: bool = False
+
+    @property
+    def headings(self) -> tuple[Heading, Heading]:
+        return self.sheet.rows[self.row], self.sheet.columns[self.column]
+
+    @property
+    def cell(self) -> Numbers:
+        return self.sheet.cells[self.row, self.column]
+
+    @property
+    def printed(self) -> float:
+        return abs(self.cell.numbers[self.number].value)
+
+    @property
+    def has_percent_sign(self) -> bool:
+        return self.cell.numbers[self.number].is_percent
+
+    @property
+    def value(self) -> float:
+        if self.scale is Scale.COUNT:
+            return self.printed / self.cell.numbers[1].value
+        return self.printed / 100 if self.has_percent_sign or self.scale is Scale.PERCENT else self.printed
+
+
+def entries_of(sheet: Sheet, usual: Measure | None = None) -> list[Entry]:
+    """`usual` is what the paper's other tables measure, for a table that does not say."""
+    if not sheet.cells or says("quoted", sheet.title):
+        return []
+    stated = _stated_measures(sheet) or ([usual] if usual and _may_borrow_measure(sheet) else [])
+    layout = _Layout(sheet, next((measure for measure in stated if measure.is_rate), None))
+    lines: dict[tuple[int, int], list[Entry]] = defaultdict(list)
+    for (row, column), cell in sheet.cells.items():
+        measure, heading = layout.measure_at(row, column)
+        for number, part in _numbers_of(sheet, cell, measure, heading, stated):
+            if part and part.is_rate and (part.quantity is Quantity.DROP or not cell.signed[number]):
+                entry = Entry(sheet, row, column, number, part, is_headed=heading is not None)
+                lines[row if layout.is_by_row else column, number].append(entry)
+    return _scaled(list(lines.values()), sheet)
+
+
+def _stated_measures(sheet: Sheet) -> list[Measure]:
+    """What the table as a whole is said to measure, by the nearest text that says so."""
+    if sheet.is_about_something_else:
+        return []
+    vague: list[Measure] = []
+    for text in (" / ".join(sheet.corner), sheet.title, sheet.caption, *sheet.mentions):
+        measures = sheet.measures_in(text)
+        rates = [measure for measure in measures if measure.is_rate]
+        if firm := [measure for measure in measures if measure.quantity is not Quantity.TRANSFER]:
+            if any(measure.is_rate for measure in firm) and not (vague and text in sheet.mentions[1:]):
+                return firm
+        if rates and not vague:
+            vague = [Measure(Quantity.SUCCESS, rates[0].words)]
+    return vague
+
+
+def _may_borrow_measure(sheet: Sheet) -> bool:
+    if sheet.is_about_something_else or says("detector", sheet.title):
+        return False
+    headings = [*sheet.rows.values(), *sheet.columns.values()]
+    is_of_attack = sheet.names_attack(sheet.title) or any(heading.is_attacked for heading in headings)
+    return is_of_attack and says("results", sheet.title)
+
+
+class _Layout:
+    """Whether the measures are named by the columns, by the rows or only for the table as a whole."""
+
+    def __init__(self, sheet: Sheet, stated: Measure | None) -> None:
+        self.sheet = sheet
+        columns, rows = list(sheet.columns.values()), list(sheet.rows.values())
+        self.is_by_column = any(map(_names_result, columns))
+        self.is_by_row = not self.is_by_column and any(map(_names_result, rows))
+        axis = rows if self.is_by_row else columns
+        named = [heading.measure for heading in axis if heading.measure and heading.names_rate]
+        self.stated = stated
+        if stated and stated.quantity is Quantity.CLEAN_ACCURACY and len(sheet.measures_in(sheet.title)) > 1:
+            self.stated = Measure(Quantity.ACCURACY, stated.words)
+        # In "Accuracy | FGSM | PGD" the attacks' columns go on with the first one's measure.
+        self.continued = named[0] if len(named) == 1 and named[0].quantity in SCORES else None
+        n_settings = sum(bool(h.measure and h.measure.quantity is Quantity.SETTING) for h in columns)
+        self.settings_are_variants = n_settings == len(columns) > 1
+
+    def measure_at(self, row: int, column: int) -> tuple[Measure | None, Heading | None]:
+        """The measure, and the heading that names it."""
+        main, cross = self.sheet.columns[column], self.sheet.rows[row]
+        if self.is_by_row:
+            main, cross = cross, main
+        is_headed = self.is_by_column or self.is_by_row
+        if main.measure and not (main.measure.quantity is Quantity.SETTING and self.settings_are_variants):
+            if main.measure.quantity is Quantity.ACCURACY and cross.measure and cross.names_rate:
+                return cross.measure, cross
+            return main.measure, main
+        if cross.measure and cross.measure.quantity is not Quantity.SETTING:
+            return cross.measure, cross
+        if main.parts:
+            return None, main
+        if is_headed and not (self.continued and (main.is_attacked or main.is_clean)):
+            return None, None
+        if self.continued and not (self.stated and self.stated.quantity is Quantity.SUCCESS):
+            return Measure(Quantity.ACCURACY, self.continued.words), None
+        if not self.stated and (main.is_clean or self._has_clean_column_among_attacks()):
+            return Measure(Quantity.ACCURACY), None
+        return self.stated, None
+
+    def _has_clean_column_among_attacks(self) -> bool:
+        columns = self.sheet.columns.values()
+        is_silent = not self.sheet.is_about_something_else and not self.sheet.measures_in(self.sheet.title)
+        return is_silent and any(c.is_clean for c in columns) and any(c.is_attacked for c in columns)
+
+
+def _names_result(heading: Heading) -> bool:
+    measure = heading.measure
+    return bool(measure and measure.is_rate and measure.quantity is not Quantity.CLEAN_ACCURACY)
+
+
+def _numbers_of(
+    sheet: Sheet, cell: Numbers, measure: Measure | None, heading: Heading | None, stated: list[Measure]
+) -> Iterator[tuple[int, Measure | None]]:
+    """Each number of a cell that can be told, with its measure."""
+    n = len(cell.numbers)
+    is_score = measure is not None and measure.quantity in SCORES
+    if cell.shape is Shape.SINGLE:
+        yield 0, measure
+    elif heading and len(heading.parts) == n:
+        yield from enumerate(heading.parts)
+    elif cell.is_count and measure and measure.quantity is Quantity.SUCCESS and _holds_counts(sheet):
+        yield (2 if n == 3 and cell.numbers[2].is_percent else 0), measure
+    elif not heading and len(parts := list({m.quantity: m for m in stated}.values())) == n and not cell.signed[1]:
+        yield from enumerate(parts)
+    elif cell.shape is Shape.ASIDE:
+        is_share_of_amount = cell.numbers[1].is_percent and not cell.numbers[0].is_percent and not cell.signed[1]
+        yield (1 if is_share_of_amount and not is_score else 0), measure
+    elif is_score and n == 2 and (cell.shape is Shape.CHANGE or _says_clean_comes_first(sheet, heading)):
+        yield from enumerate([Measure(Quantity.CLEAN_ACCURACY, measure.words if measure else ""), measure])
+    elif cell.shape is Shape.LIST and not is_score and (heading or all(m.is_rate for m in stated)):
+        yield from ((number, measure) for number in range(n))
+
+
+def _says_clean_comes_first(sheet: Sheet, heading: Heading | None) -> bool:
+    text = f"{heading.text if heading else ''} {sheet.caption}"
+    return says("clean", text) or says("reference", text)
+
+
+def _holds_counts(sheet: Sheet) -> bool:
+    """9/10 and 7/10 are counts; 91/88 and 75/80 are pairs of percentages."""
+    pairs = [cell for cell in sheet.cells.values() if cell.shape is Shape.LIST]
+    wholes = {cell.numbers[1].value for cell in pairs}
+    return all(cell.is_count for cell in pairs) and (len(wholes) <= max(1, len(pairs) // 2) or len(pairs) < 3)
+
+
+def _scaled(lines: list[list[Entry]], sheet: Sheet) -> list[Entry]:
+    """Give each column (or row) its scale, and drop those that cannot be rates."""
+    lines = [line for line in lines if _could_be_rates(line)]
+    if sum(all(entry.has_percent_sign for entry in line) for line in lines) * 2 >= len(lines):
+        lines = [line for line in lines if any(entry.has_percent_sign or entry.is_headed for entry in line)]
+    highest: dict[str, float] = defaultdict(float)
+    for line in lines:
+        for entry in line:
+            highest[entry.measure.unit] = max(highest[entry.measure.unit], entry.printed)
+    for line in lines:
+        scale = _scale_of(line, highest[line[0].measure.unit], sheet)
+        for entry in line:
+            entry.scale = Scale.COUNT if _is_count(entry) else scale
+    return [entry for line in lines for entry in line if entry.value <= 1]
+
+
+def _is_count(entry: Entry) -> bool:
+    is_success = entry.measure.quantity is Quantity.SUCCESS
+    is_whole_cell = not any(heading.parts for heading in entry.headings)
+    return entry.number == 0 and entry.cell.is_count and is_success and is_whole_cell and _holds_counts(entry.sheet)
+
+
+def _could_be_rates(line: list[Entry]) -> bool:
+    n_too_high = sum(entry.printed > 100 and not _is_count(entry) for entry in line)
+    return n_too_high * 4 < len(line)
+
+
+def _scale_of(line: list[Entry], highest_of_its_kind: float, sheet: Sheet) -> Scale:
+    values = [entry.printed for entry in line]
+    if max(values) > 1 or any(entry.has_percent_sign for entry in line):
+        return Scale.PERCENT
+    says_percent = "%" in " ".join([sheet.title, *(heading.text for heading in line[0].headings)])
+    is_high = median(values) >= _LOWEST_MISLABELLED_FRACTION
+    if highest_of_its_kind > 1:
+        has_fine_digits = any(len(entry.cell.numbers[entry.number].printed) > len("0.00") for entry in line)
+        return Scale.FRACTION if is_high and has_fine_digits and not says_percent else Scale.PERCENT
+    return Scale.PERCENT if says_percent and highest_of_its_kind < _LOWEST_MISLABELLED_FRACTION else Scale.FRACTION

@@ -1,0 +1,150 @@
+"""From what a number measures and the attack's family to its metric."""
+
+from statistics import mean
+
+from ....schemas.reading import Attack
+from ....schemas.vocabulary import Domain, Family, Metric, Role
+from .cues import SCORES, Quantity, says
+from .entries import Entry
+
+# Attacks that lower the victim's score. Under the other families, a model's accuracy shows that it is unharmed.
+DEGRADING = {Family.EVASION, Family.UNTARGETED_POISONING, Family.MODEL_POISONING}
+_GUESSING = {Family.MEMBERSHIP_INFERENCE, Family.ATTRIBUTE_INFERENCE, Family.PROPERTY_INFERENCE}
+_IMPLANTING = {Family.BACKDOOR, Family.TARGETED_POISONING}
+# A two-way guess does not do much worse than a coin, so a table with lower numbers is of a many-way guess.
+_LOWEST_TWO_WAY_ACCURACY = 0.45
+_CLEAR_FALL = 0.08
+
+
+class Evidence:
+    """The signs that one table reports an attack."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        sheet = entries[0].sheet
+        results = [entry for entry in entries if not entry.is_clean]
+        self.quantities = {entry.measure.quantity for entry in results}
+        self.has_clean_scores = any(entry.is_clean and entry.measure.quantity in SCORES for entry in entries)
+        self.is_many_way = any(entry.value < _LOWEST_TWO_WAY_ACCURACY for entry in results)
+        self.has_attack_in_headers = any(heading.is_attacked for entry in results for heading in entry.headings)
+        self.caption_names_attack = says("under_attack", sheet.title) or sheet.names_attack(sheet.title)
+        self.is_of_clean_inputs = says("without_attack", sheet.title) and not says("under_attack", sheet.title)
+        self.is_of_victim = says("victim", sheet.title)
+        self.is_of_detector = says("detector", sheet.title)
+        clean = [entry.value for entry in entries if entry.is_clean]
+        self.scores_fall = bool(clean and results) and mean(e.value for e in results) < mean(clean) - _CLEAR_FALL
+        self.is_defence_paper = sheet.profile.role is Role.DEFENCE
+        self.text_names_attack = any(says("under_attack", text) for text in (sheet.caption, *sheet.mentions))
+
+    @property
+    def is_under_attack(self) -> bool:
+        if self.has_clean_scores:
+            return self.has_attack_in_headers or self.caption_names_attack or self.text_names_attack
+        return (self.has_attack_in_headers or self.caption_names_attack) and not self.is_of_clean_inputs
+
+    @property
+    def reports_success(self) -> bool:
+        return bool(self.quantities & {Quantity.SUCCESS, Quantity.ATTACK_ACCURACY})
+
+
+def metric_of(entry: Entry, attack: Attack, evidence: Evidence) -> Metric | None:
+    if entry.is_clean or any(heading.is_control for heading in entry.headings):
+        return None
+    if entry.measure.quantity in (Quantity.SUCCESS, Quantity.TRANSFER):
+        return Metric.SUCCESS_RATE
+    if attack.family in _GUESSING:
+        return _of_guess(entry, attack, evidence)
+    if attack.family is Family.MODEL_EXTRACTION:
+        return _of_extraction(entry, evidence)
+    if attack.family is Family.DATA_RECONSTRUCTION:
+        return Metric.SUCCESS_RATE if _is_attackers_score(entry, evidence) else None
+    if attack.family in DEGRADING:
+        return _of_degradation(entry, attack, evidence)
+    return _of_implant(entry, attack, evidence)
+
+
+def _is_attackers_score(entry: Entry, evidence: Evidence) -> bool:
+    """In a privacy paper a bare "accuracy" is the attack's, unless the table is about the attacked model."""
+    if entry.measure.quantity is Quantity.ATTACK_ACCURACY:
+        return entry.is_headed or not says("task", entry.headings[1].text)
+    if entry.measure.quantity not in (Quantity.ACCURACY, Quantity.AUC) or evidence.is_of_detector:
+        return False
+    if entry.measure.quantity is Quantity.AUC:
+        return True
+    is_of_task = any(heading.measure and says("task", heading.text) for heading in entry.headings)
+    is_beside_attack_score = evidence.reports_success
+    is_of_attack = evidence.is_under_attack or Quantity.AUC in evidence.quantities or evidence.text_names_attack
+    return is_of_attack and not (is_of_task or is_beside_attack_score or evidence.is_of_victim)
+
+
+def _of_guess(entry: Entry, attack: Attack, evidence: Evidence) -> Metric | None:
+    if not _is_attackers_score(entry, evidence):
+        return None
+    is_two_way = attack.family is Family.MEMBERSHIP_INFERENCE or entry.measure.unit in ("auc", "auroc")
+    return Metric.INFERENCE_ACCURACY if is_two_way or not evidence.is_many_way else Metric.SUCCESS_RATE
+
+
+def _of_extraction(entry: Entry, evidence: Evidence) -> Metric | None:
+    match entry.measure.quantity:
+        case Quantity.FIDELITY:
+            return Metric.FIDELITY
+        case Quantity.STOLEN_ACCURACY | Quantity.ATTACK_ACCURACY:
+            return Metric.STOLEN_ACCURACY
+        case Quantity.ACCURACY if not evidence.is_of_detector:
+            is_compared = evidence.has_clean_scores or Quantity.FIDELITY in evidence.quantities
+            is_of_copy = evidence.is_under_attack or says("copy", entry.sheet.title)
+            return Metric.STOLEN_ACCURACY if is_compared or is_of_copy else None
+    return None
+
+
+def _of_degradation(entry: Entry, attack: Attack, evidence: Evidence) -> Metric | None:
+    quantity = entry.measure.quantity
+    if quantity is Quantity.ROBUST_ACCURACY:
+        return Metric.ACCURACY_UNDER_ATTACK
+    if quantity is Quantity.ATTACK_ACCURACY:
+        # Beside a clean accuracy, "attack accuracy" is the victim's; alone, it is the attacker's.
+        is_victims = evidence.has_clean_scores and attack.family is Family.EVASION
+        return Metric.ACCURACY_UNDER_ATTACK if is_victims else Metric.SUCCESS_RATE
+    if _is_detectors_score(entry, attack, evidence):
+        return None
+    if not evidence.is_under_attack and not (quantity is Quantity.ERROR and evidence.text_names_attack):
+        return None
+    if quantity is Quantity.ERROR:
+        return Metric.SUCCESS_RATE
+    if quantity is Quantity.DROP:
+        return Metric.ACCURACY_DROP
+    if quantity is Quantity.HIT and not evidence.has_clean_scores:
+        return Metric.SUCCESS_RATE if attack.is_targeted else None
+    is_utility = evidence.reports_success and (not evidence.has_clean_scores or attack.family is not Family.EVASION)
+    return Metric.ACCURACY_UNDER_ATTACK if quantity in (*SCORES, Quantity.HIT) and not is_utility else None
+
+
+def _is_detectors_score(entry: Entry, attack: Attack, evidence: Evidence) -> bool:
+    """A detector of attacks is a defence; a detector of malware or objects is the victim."""
+    is_victim_a_detector = attack.domain in (Domain.CYBER, Domain.NETWORK, Domain.FINANCE) or attack.task in (
+        "object_detection",
+        "anomaly_detection",
+    )
+    is_typical_of_detector = entry.measure.quantity in (Quantity.AUC, Quantity.DETECTION)
+    if evidence.has_clean_scores:
+        return False
+    if evidence.is_defence_paper:
+        return evidence.is_of_detector or (is_typical_of_detector and not is_victim_a_detector)
+    return not is_victim_a_detector and (evidence.is_of_detector or entry.measure.quantity is Quantity.DETECTION)
+
+
+def _of_implant(entry: Entry, attack: Attack, evidence: Evidence) -> Metric | None:
+    quantity = entry.measure.quantity
+    if quantity is Quantity.ATTACK_ACCURACY:
+        return Metric.SUCCESS_RATE
+    if attack.family not in _IMPLANTING:
+        is_degraded = quantity is Quantity.ROBUST_ACCURACY and not evidence.reports_success
+        return Metric.ACCURACY_UNDER_ATTACK if is_degraded else None
+    if evidence.reports_success or evidence.is_of_clean_inputs or evidence.is_of_detector:
+        return None
+    if quantity is Quantity.HIT:
+        return Metric.SUCCESS_RATE
+    is_triggered = any(heading.labels and says("triggered", heading.labels[-1]) for heading in entry.headings)
+    if quantity is Quantity.ROBUST_ACCURACY or (quantity is Quantity.ACCURACY and is_triggered):
+        # Accuracy on triggered inputs is counted on the attacker's label in some papers and on the true one in others.
+        return Metric.ACCURACY_UNDER_ATTACK if evidence.scores_fall else None
+    return None

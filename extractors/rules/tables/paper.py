@@ -1,0 +1,74 @@
+"""What a paper's text says about its tables: the sentences that refer to them, and its abbreviations."""
+
+import re
+from collections import defaultdict
+
+from ....schemas.document import Document, Table
+from .cues import is_measure_noun, measures_in, plain
+
+_MAX_WORDS_OF_LONG_FORM = 6
+_SHORT = r"[a-z]?[A-Z][a-z]{0,5}-?[A-Z][A-Za-z]{0,4}"
+_ABBREVIATION = re.compile(rf"\b{_SHORT}\b")
+_IN_BRACKETS = re.compile(rf"\(\s*(?P<short>{_SHORT})\s*[),;]")
+_EXPLAINED = re.compile(
+    rf"\b(?P<short>{_SHORT})[”\"’']?\s*"
+    r"(?i:[=:(]|(?:denotes?|refers to|stands for|means|represents|indicates|is short for|is)\s)\s*(?i:the\s)?"
+    r"(?P<long>[A-Za-z][A-Za-z\s-]{5,60})"
+)
+_REFERENCE = re.compile(r"\b(?i:tab(?:le)?s?\.?)\s*((?:(?:[A-Z]?\.?\d+|[IVX]+)\b(?:,\s*|\s+and\s+|\s*&\s*)?)+)")
+_NUMERAL = re.compile(r"[A-Z]?\.?\d+|\b[IVX]+\b")
+
+
+class PaperText:
+    def __init__(self, document: Document) -> None:
+        self._long_forms: dict[str, list[str]] = defaultdict(list)
+        self._mentions: dict[str, list[str]] = defaultdict(list)
+        for table in document.tables:
+            self._learn_abbreviations(f"{table.caption} {table.notes}")
+        for sentence in document.sentences:
+            self._learn_abbreviations(sentence.text)
+            if "ab" in sentence.text or "AB" in sentence.text:
+                for numeral in _NUMERAL.findall(" ".join(_REFERENCE.findall(sentence.text))):
+                    self._mentions[numeral].append(plain(sentence.text))
+
+    def mentions_of(self, table: Table) -> list[str]:
+        numerals = _NUMERAL.findall(table.label.split(maxsplit=1)[-1]) if table.label.strip() else []
+        return self._mentions.get(numerals[0], []) if numerals else []
+
+    def with_measures_spelt_out(self, text: str) -> str:
+        """The paper's own meaning comes first: its `ASR` may be speech recognition, its `BA` backdoor accuracy."""
+        return _ABBREVIATION.sub(lambda found: self._as_measure(found.group()), text)
+
+    def with_long_forms(self, text: str) -> str:
+        return " ".join([text, *(long for short in _ABBREVIATION.findall(text) for long in self._known(short)[:1])])
+
+    def _known(self, short: str) -> list[str]:
+        return self._long_forms.get(short.removesuffix("s"), [])
+
+    def _as_measure(self, short: str) -> str:
+        long_forms = self._known(short)
+        for long in long_forms:
+            if is_measure_noun(long.split()[-1]):
+                is_understood = any(measure.quantity != "setting" for measure in measures_in(long))
+                return long if is_understood else short if measures_in(short) else f"{short} statistics"
+        is_misleading = long_forms and any(measure.is_rate for measure in measures_in(short))
+        return long_forms[0] if is_misleading else short
+
+    def _learn_abbreviations(self, text: str) -> None:
+        for found in _IN_BRACKETS.finditer(text):
+            words = re.findall(r"[^\W\d_]+", text[max(0, found.start() - 90) : found.start()])
+            self._learn(found["short"], [words[-n:] for n in range(2, _MAX_WORDS_OF_LONG_FORM + 1)])
+        for found in _EXPLAINED.finditer(text):
+            words = re.findall(r"[^\W\d_]+", found["long"])
+            self._learn(found["short"], [words[:n] for n in range(2, _MAX_WORDS_OF_LONG_FORM + 1)])
+
+    def _learn(self, short: str, candidates: list[list[str]]) -> None:
+        """Keep the shortest candidate whose initials spell the abbreviation's capitals."""
+        capitals = [letter.lower() for letter in short if letter.isupper()]
+        for words in candidates:
+            initials = [word[0].lower() for word in words]
+            remaining = iter(initials)
+            is_short_enough = 0 < len(words) <= len(capitals) + 2
+            if is_short_enough and initials[0] in short[:2].lower() and all(c in remaining for c in capitals):
+                self._long_forms[short.removesuffix("s")].append(" ".join(words).lower())
+                return

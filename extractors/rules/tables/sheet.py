@@ -1,0 +1,132 @@
+"""A table with its headers and caption understood."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ....schemas.document import Table
+from ...names import name_in
+from ..profile import Profile
+from .cells import Numbers, read_cell
+from .cues import Measure, Quantity, measures_in, plain, says, without
+from .paper import PaperText
+
+_QUALIFIER = re.compile(r"\(.*?\)|\s(?:of|for|on|at|with|per|under|vs\.?)\s.*", re.I)
+_PARTS = re.compile(r"(?<!\bw)/|[(|→]")
+_SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\bal)(?<!\b[Aa]vg)(?<!\b[Aa]cc)(?<!\b[Aa]dv)\.\s+(?=[A-Z“\"(])")
+_LEAD_IN = re.compile(
+    r"^(?:\w+\s){0,2}(?:(?:comparisons?|results?|evaluations?|summary)\s(?:of|on|for|between)\s"
+    r"|(?:impacts?|effects?|influence)\sof\s.*?(?:\son\s|$))",
+    re.I,
+)
+_PREPOSITION = re.compile(
+    r"\s(?:of|for|on|in|under|with|against|across|when|using|by|at|over|between|after|to|vs\.?|versus)\s", re.I
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """What the headers of one row or column say."""
+
+    labels: tuple[str, ...]
+    measure: Measure | None
+    parts: tuple[Measure | None, ...]  # for a header such as "ACC/ASR"
+    is_clean: bool
+    is_reference: bool
+    is_control: bool
+    is_attacked: bool
+
+    @property
+    def text(self) -> str:
+        return " / ".join(self.labels)
+
+    @property
+    def names_rate(self) -> bool:
+        return self.measure is not None and self.measure.is_rate
+
+
+class Sheet:
+    def __init__(self, index: int, table: Table, paper: PaperText, profile: Profile) -> None:
+        self.index, self.table, self.paper, self.profile = index, table, paper, profile
+        self.cells: dict[tuple[int, int], Numbers] = {
+            (cell.row, cell.column): numbers
+            for cell in table.cells
+            if cell.column >= table.n_label_columns and (numbers := read_cell(cell.text))
+        }
+        self.columns = {c: self._heading(table.column_paths[c]) for c in sorted({c for _, c in self.cells})}
+        labels = self._row_labels()
+        self.rows = {r: self._heading(labels[r]) for r in sorted({r for r, _ in self.cells})}
+        self.corner = tuple(plain(" ".join(path)) for c, path in enumerate(table.column_paths) if c not in self.columns)
+        self.caption = plain(f"{table.caption} {table.notes}")
+        self.title = _SENTENCE_END.split(plain(table.caption))[0]
+        self.mentions = paper.mentions_of(table)
+
+    def measures_in(self, text: str) -> list[Measure]:
+        found = measures_in(self.paper.with_measures_spelt_out(text))
+        return [measure for measure in found if measure.quantity is not Quantity.SETTING]
+
+    @property
+    def is_about_something_else(self) -> bool:
+        """Whether the caption's subject is a quantity without a rate: "Queries needed for a successful attack"."""
+        subject = self.paper.with_measures_spelt_out(_LEAD_IN.sub("", self.title))
+        subject = _PREPOSITION.split(re.sub(r"\b(number|distribution) of\b", r"\1-of", subject, flags=re.I))[0]
+        measures = measures_in(subject)
+        return bool(measures) and not any(measure.is_rate for measure in measures)
+
+    def names_attack(self, text: str) -> bool:
+        is_own = self.profile.role == "attack" and self.names_own_method(text)
+        return is_own or says("attacked", without("clean", text)) or name_in("method", text) is not None
+
+    def names_own_method(self, text: str) -> bool:
+        names = (re.escape(name) for name in self.profile.own_names)
+        return says("own", text) or any(re.search(rf"(?<!\w){name}(?![a-z])", text) for name in names)
+
+    def _row_labels(self) -> list[list[str]]:
+        """A column of words among the numbers labels its rows too."""
+        labels = [list(path) for path in self.table.row_paths]
+        for cell in self.table.cells:
+            is_among_numbers = cell.column >= self.table.n_label_columns and cell.column not in self.columns
+            if is_among_numbers and cell.column < max(self.columns, default=0) and re.search(r"[A-Za-z]{2}", cell.text):
+                labels[cell.row].append(cell.text)
+        return labels
+
+    def _heading(self, path: Iterable[str]) -> Heading:
+        labels = tuple(filter(None, map(plain, path)))
+        spelt = [self.paper.with_measures_spelt_out(label) for label in labels]
+        measures = [measure for label in reversed(spelt) if (measure := _measure_of(label))]
+        measure = min(measures, key=lambda measure: measure.quantity is Quantity.SETTING, default=None)
+        parts = next((parts for label in reversed(spelt) if (parts := _parts_of(label))), ())
+        # "ACC/ASR" and "Clean/Robust" head cells that hold both, so the heading as a whole is neither.
+        whole = [label for label in spelt if not _parts_of(label)]
+        return Heading(
+            labels=labels,
+            measure=measure,
+            parts=parts,
+            is_clean=any(says("clean", label) for label in whole),
+            is_reference=any(says("reference", label) for label in whole),
+            is_control=any(says("control", label) for label in labels),
+            is_attacked=any(self.names_attack(label) for label in labels),
+        )
+
+
+def _measure_of(label: str) -> Measure | None:
+    """The last noun decides, as in "query success rate" and "ASR gain"; a qualifier counts only where it is alone."""
+    for text in (_QUALIFIER.sub("", label).strip(), label):
+        measures = measures_in(text)
+        if firm := [measure for measure in measures if measure.quantity is not Quantity.SETTING]:
+            is_qualified = any(measure.quantity is Quantity.OTHER for measure in measures_in(label)[:1])
+            if is_qualified and text != label and not firm[-1].is_rate:
+                return measures_in(label)[0]
+            specific = [m for m in firm if m.quantity not in (Quantity.ACCURACY, Quantity.AUC)]
+            return specific[-1] if specific and specific[-1].is_rate else firm[-1]
+    return next(iter(measures_in(label) or measures_in(_QUALIFIER.sub("", label).strip())), None)
+
+
+def _parts_of(label: str) -> tuple[Measure | None, ...]:
+    texts = [part.strip(" )") for part in _PARTS.split(label) if re.search(r"[^\W\d]", part)]
+    parts = tuple(
+        _measure_of(text) or (Measure(Quantity.CLEAN_ACCURACY) if says("clean", text) else None) for text in texts
+    )
+    if len(parts) == 2 and parts[0] and parts[0].quantity is Quantity.CLEAN_ACCURACY and not parts[1]:
+        return (parts[0], Measure(Quantity.ROBUST_ACCURACY)) if re.search(r"[/→]", label) else ()
+    return parts if sum(part is not None for part in parts) > 1 else ()
