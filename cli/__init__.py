@@ -1,0 +1,5 @@
+"""The `attackbase` command."""
+
+from .app import main
+
+__all__ = ["main"]

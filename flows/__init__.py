@@ -1,0 +1,1 @@
+"""The pipeline's runs. Importing this starts nothing and loads no heavy library."""

@@ -42,8 +42,12 @@ class Home:
     def prefect(self) -> Path:
         return self.root / "prefect"
 
+    @property
+    def parsed(self) -> Path:
+        return self.root / "parsed"
+
     def paper_file(self, sha256: str) -> Path:
         return self.root / "files" / sha256[:2] / sha256
 
     def parsed_file(self, sha256: str, parser_version: str) -> Path:
-        return self.root / "parsed" / parser_version / f"{sha256}.json.gz"
+        return self.parsed / parser_version / f"{sha256}.json.gz"

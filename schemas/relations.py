@@ -1,4 +1,4 @@
-"""The warehouse's tables and public views. The SQL, the checks and the data dictionary all come from here."""
+"""The warehouse's tables. The SQL, the checks and the data dictionary all come from here."""
 
 from dataclasses import dataclass, replace
 
@@ -32,7 +32,7 @@ _PAPER_FACTS = (
 _ATTACK_REQUIRED = ("family", "objective", "knowledge", "domain", "mode", "feedback")
 
 PAPERS = Relation(
-    "stored_papers",
+    "store.papers",
     "A work, however many versions it has.",
     (
         *_PAPER_FACTS,
@@ -77,7 +77,7 @@ DOCUMENTS = Relation(
     key=("sha256",),
 )
 EXTRACTIONS = Relation(
-    "stored_extractions",
+    "store.extractions",
     "One extractor's reading of one file.",
     (
         c.EXTRACTION_ID,
@@ -94,10 +94,10 @@ EXTRACTIONS = Relation(
     key=("extraction_id",),
 )
 ATTACKS = Relation(
-    "stored_attacks", "An attack that a reading names.", (c.EXTRACTION_ID, *c.ATTACK), required=_ATTACK_REQUIRED
+    "store.attacks", "An attack that a reading names.", (c.EXTRACTION_ID, *c.ATTACK), required=_ATTACK_REQUIRED
 )
 MEASUREMENTS = Relation(
-    "stored_measurements",
+    "store.measurements",
     "A printed number that a reading selects.",
     (c.MEASUREMENT_ID, c.EXTRACTION_ID, *c.ATTACK, *c.RESULT, *c.PLACE),
     required=(*_ATTACK_REQUIRED, "defence", "metric", "printed", "page", "location", "is_ocr"),
@@ -188,8 +188,7 @@ HARVESTS = Relation(
     key=("run_id", "source"),
 )
 
-# Those named stored_* are internal and lie behind the views. They share the views' schema, since older DuckDB
-# clients cannot follow a view into another schema of an attached file.
+# Those in the schema `store` are internal: they also hold the readings that do not count.
 TABLES = (
     PAPERS,
     PAPER_ALIASES,
@@ -205,8 +204,8 @@ TABLES = (
     HARVESTS,
 )
 
-# Each has a file in warehouse/views/, and comes after those that it reads.
-VIEWS = (
+# Refilled at each publish. Each has a query in warehouse/derived/, and comes after those that it reads.
+DERIVED = (
     replace(
         EXTRACTIONS,
         name="extractions",
@@ -237,4 +236,4 @@ VIEWS = (
     ),
 )
 
-PUBLIC = (*VIEWS, *(table for table in TABLES if not table.name.startswith("stored_")))
+PUBLIC = (*DERIVED, *(table for table in TABLES if not table.name.startswith("store.")))

@@ -10,6 +10,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from .errors import UsageError
 from .home import Home
+from .vocabulary import Extractor
 
 
 def _checked_url(address: str) -> str:
@@ -23,6 +24,8 @@ Url = Annotated[str, AfterValidator(_checked_url)]
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="ATTACKBASE_", env_ignore_empty=True, extra="forbid", frozen=True)
 
+    extractor: Extractor | None = Field(None, description="The extractor that reads papers.")
+    starter: bool = Field(True, description="Put the starter data into a new warehouse.")
     workers: PositiveInt = Field(min(os.cpu_count() or 1, 8), description="Processes that parse papers.")
     ocr: bool = Field(True, description="Read scans and images with Tesseract.")
     max_file_mb: PositiveFloat = Field(100, description="A larger file or download is refused.")

@@ -175,6 +175,7 @@ class PaperStatus(StrEnum):
 
 
 class DocumentStatus(StrEnum):
+    WAITING = auto()
     MINED = auto()
     OTHER_VERSION = auto()
     FAILED = auto()

@@ -1,8 +1,13 @@
+import os
 import shutil
 from pathlib import Path
 
 import pytest
+from attackbase.flows.orchestration import prefect_server
+from attackbase.schemas.home import Home
 from hypothesis import settings
+from papers import TITLES, paper_pdf
+from program import Program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -22,3 +27,29 @@ def shared():
 def tesseract():
     if not shutil.which("tesseract"):
         pytest.skip("Tesseract is not installed")
+
+
+@pytest.fixture
+def program(tmp_path):
+    return Program(tmp_path / "home")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Two papers, in a folder that a test may add to."""
+    papers = tmp_path / "papers"
+    papers.mkdir()
+    for number in range(2):
+        (papers / f"{number}.pdf").write_bytes(paper_pdf(TITLES[number]))
+    return papers
+
+
+@pytest.fixture(scope="session")
+def prefect_api(tmp_path_factory):
+    """One real Prefect server, since each takes long to start."""
+    before = dict(os.environ)
+    os.environ.pop("PREFECT_API_URL", None)
+    with prefect_server(Home(tmp_path_factory.mktemp("prefect"))) as address:
+        yield address
+    os.environ.clear()
+    os.environ.update(before)

@@ -10,7 +10,7 @@ from ..schemas.errors import AttackbaseError
 Connection = duckdb.DuckDBPyConnection
 Row = dict[str, Any]
 
-# Raise this with any change to a table or view, and see migrations.py.
+# Raise this with any change to a table, and see migrations.py.
 FORMAT_VERSION = 1
 
 _OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
@@ -36,7 +36,7 @@ def attach(db: Connection, path: Path, name: str, options: str) -> None:
 
 def format_version(db: Connection, path: Path) -> int:
     try:
-        [(version,)] = db.execute("SELECT version FROM stored_format").fetchall()
+        [(version,)] = db.execute("SELECT version FROM store.format").fetchall()
     except duckdb.CatalogException as error:
         raise AttackbaseError(f"{path} is not an attackbase warehouse") from error
     if version > FORMAT_VERSION:

@@ -1,32 +1,30 @@
-"""Builds the tables and views from their declarations."""
+"""Builds the tables from their declarations."""
 
 from importlib.resources import files
 
 from ..schemas.columns import count
-from ..schemas.relations import TABLES, VIEWS, Relation
+from ..schemas.relations import DERIVED, TABLES, Relation
 from . import engine
 from .engine import Connection, literal
 
-_FORMAT = Relation("stored_format", "The file's format.", (count("version", "The format's version."),))
+FORMAT = Relation("store.format", "The file's format.", (count("version", "The format's version."),))
 
 
 def create_layout(db: Connection) -> None:
-    db.execute("BEGIN")
-    for table in (_FORMAT, *TABLES):
+    statements = ["BEGIN", "CREATE SCHEMA store"]
+    for table in (FORMAT, *TABLES, *DERIVED):
         columns = ", ".join(f'"{column.name}" {column.sql_type}' for column in table.columns)
-        db.execute(f"CREATE TABLE {table.name} ({columns})")
-        _comment(db, "TABLE", table)
-    db.execute(f"INSERT INTO stored_format VALUES ({engine.FORMAT_VERSION})")
-    for view in VIEWS:
-        query = (files("attackbase.warehouse") / "views" / f"{view.name}.sql").read_text(encoding="utf-8")
-        columns = ", ".join(f'"{name}"' for name in view.column_names)
-        db.execute(f"CREATE VIEW {view.name} AS SELECT {columns} FROM ({query})")
-        _comment(db, "VIEW", view)
-    db.execute("COMMIT")
+        statements += [
+            f"CREATE TABLE {table.name} ({columns})",
+            f"COMMENT ON TABLE {table.name} IS {literal(table.description)}",
+            *(f'COMMENT ON COLUMN {table.name}."{c.name}" IS {literal(c.comment)}' for c in table.columns),
+        ]
+    db.execute(";".join([*statements, f"INSERT INTO {FORMAT.name} VALUES ({engine.FORMAT_VERSION})", "COMMIT"]))
 
 
-def _comment(db: Connection, kind: str, relation: Relation) -> None:
-    name = relation.name
-    statements = [f"COMMENT ON {kind} {name} IS {literal(relation.description)}"]
-    statements += [f'COMMENT ON COLUMN {name}."{c.name}" IS {literal(c.comment)}' for c in relation.columns]
-    db.execute(";".join(statements))
+def derive(db: Connection) -> None:
+    """Refills the derived tables. They are not views, since DuckDB 1.1 cannot read a view of an attached file."""
+    for table in DERIVED:
+        query = (files("attackbase.warehouse") / "derived" / f"{table.name}.sql").read_text(encoding="utf-8")
+        columns = ", ".join(f'"{name}"' for name in table.column_names)
+        db.execute(f"DELETE FROM {table.name}; INSERT INTO {table.name} SELECT {columns} FROM ({query})")

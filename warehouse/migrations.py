@@ -1,14 +1,14 @@
 """Brings an older warehouse to the current format by rebuilding it.
 
-New tables, columns, views and comments need no step: rows are copied by column name into the current layout.
+New tables, columns and comments need no step: rows are copied by column name into the current layout.
 """
 
 from pathlib import Path
 
 from ..schemas.errors import AttackbaseError
-from ..schemas.relations import TABLES
+from ..schemas.relations import DERIVED, TABLES
 from .engine import FORMAT_VERSION, Connection, attach, format_version, open_file
-from .layout import create_layout
+from .layout import FORMAT, create_layout
 
 # For a rename or a changed meaning: SQL that turns the format before the key into that format.
 STEPS: dict[int, str] = {}
@@ -28,9 +28,12 @@ def migrate(old_copy: Path, new: Path) -> None:
 
 
 def _copy_tables(db: Connection) -> None:
-    stored = db.execute("SELECT table_name FROM duckdb_tables() WHERE database_name = 'earlier'").fetchall()
-    names = {name for (name,) in stored} - {"stored_format"}
-    if homeless := names - {table.name for table in TABLES}:
-        raise AttackbaseError(f"the migration would lose the table {min(homeless)}; the warehouse is unchanged")
-    for name in sorted(names):
-        db.execute(f"INSERT INTO {name} BY NAME SELECT * FROM earlier.{name}")
+    found = db.execute("SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = 'earlier'").fetchall()
+    rebuilt = {table.name for table in (FORMAT, *DERIVED)}
+    for schema, table_name in found:
+        name = f"{schema}.{table_name}".removeprefix("main.")
+        if name in rebuilt:
+            continue
+        if name not in {table.name for table in TABLES}:
+            raise AttackbaseError(f"the migration would lose the table {name}; the warehouse is unchanged")
+        db.execute(f"INSERT INTO {name} BY NAME SELECT * FROM earlier.{schema}.{table_name}")

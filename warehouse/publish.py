@@ -13,7 +13,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixe
 from ..schemas.errors import AttackbaseError
 from ..schemas.home import Home
 from .engine import FORMAT_VERSION, Connection, format_version, open_file
-from .layout import create_layout
+from .layout import create_layout, derive
 from .locks import hold
 from .migrations import migrate
 
@@ -33,6 +33,7 @@ def edit(home: Home, command: str) -> Iterator[Connection]:
             with _open_draft(home, draft) as db:
                 db.execute("BEGIN")
                 yield db
+                derive(db)
                 db.execute("COMMIT")
                 # Closing would checkpoint too, but it swallows a full disk.
                 db.execute("CHECKPOINT attacks")

@@ -1,6 +1,9 @@
 """Read-only access to the published warehouse."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -9,6 +12,7 @@ from ..schemas.home import Home
 from .engine import FORMAT_VERSION, Connection, format_version, open_file
 
 _READING_STATEMENTS = {"SELECT", "EXPLAIN", "MULTI"}  # PIVOT counts as MULTI
+_ROWS_PER_FETCH = 10_000
 
 
 def connect(home: Home | Path | str | None = None) -> Connection:
@@ -30,15 +34,32 @@ def connect(home: Home | Path | str | None = None) -> Connection:
     return open_file(home.warehouse, read_only=True)
 
 
-def run_user_query(db: Connection, query: str) -> Connection:
-    """Runs one reading statement, with no access to files, extensions or settings."""
+def run_user_query(db: Connection, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+    """The column names and rows of one reading statement, run with no access to files, extensions or settings."""
     db.execute("SET enable_external_access = false; SET lock_configuration = true")
-    try:
+    with _as_message():
         statements = db.extract_statements(query)
         if len(statements) != 1:
             raise UsageError(f"give one SQL statement, not {len(statements)}")
         if statements[0].type.name not in _READING_STATEMENTS:
-            raise UsageError(f"'sql' only reads, and this is a {statements[0].type.name} statement")
-        return db.execute(query)
+            raise AttackbaseError(f"'sql' only reads, and this is a {statements[0].type.name} statement")
+        return [column[0] for column in db.execute(query).description], _rows(db)
+
+
+def _rows(db: Connection) -> Iterator[tuple[Any, ...]]:
+    with _as_message():
+        while rows := db.fetchmany(_ROWS_PER_FETCH):
+            yield from rows
+
+
+@contextmanager
+def _as_message() -> Iterator[None]:
+    try:
+        yield
     except duckdb.Error as error:
         raise AttackbaseError(str(error)) from error
+    except RuntimeError as error:
+        # DuckDB's way of passing on a Ctrl-C.
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            raise error.__cause__ from None
+        raise

@@ -1,5 +1,5 @@
 SELECT p.* REPLACE (CASE WHEN e.role IS NULL THEN p.status ELSE 'mined' END AS status), e.role
-FROM stored_papers AS p
+FROM store.papers AS p
 LEFT JOIN (
     -- A supplement's attacks make its paper relevant; otherwise the main file decides.
     SELECT paper_id, first(role ORDER BY role = 'not_relevant', is_supplement, sha256) AS role

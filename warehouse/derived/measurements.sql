@@ -1,3 +1,3 @@
 SELECT m.*, e.paper_id, e.sha256, e.extractor, e.origin, e.run_id
-FROM stored_measurements AS m
+FROM store.measurements AS m
 JOIN extractions AS e USING (extraction_id)

@@ -1,3 +1,3 @@
 SELECT a.*, e.paper_id, e.extractor, e.origin
-FROM stored_attacks AS a
+FROM store.attacks AS a
 JOIN extractions AS e USING (extraction_id)

@@ -1,0 +1,54 @@
+"""Prints results. Text from papers stays text: it carries no markup, terminal code or formula."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Off a terminal nothing is wrapped, so that each row stays one line for grep.
+_UNWRAPPED = 10_000
+
+
+def plain(value: Any, *, keep_lines: bool = False) -> str:
+    text = _CONTROL.sub("\ufffd", "" if value is None else str(value))
+    return text if keep_lines else " ".join(text.split())
+
+
+def say(text: str = "") -> None:
+    print(plain(text, keep_lines=True))
+
+
+def percent(rate: float | None) -> str:
+    return "–" if rate is None else f"{rate:.1%}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, default=str))
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], *, right: Iterable[str] = ()) -> None:
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header in headers:
+        # Folded rather than cut: a number with its end missing is a wrong number.
+        table.add_column(plain(header), overflow="fold", justify="right" if header in right else "left")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    _console().print(table)
+
+
+def _console() -> "Console":
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _UNWRAPPED)

@@ -1,0 +1,30 @@
+"""Marks measurements in a copy of their PDF, so that a reader can check them at a glance."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pymupdf
+
+_UNDEFENDED, _DEFENDED = (1.0, 0.9, 0.2), (0.6, 0.85, 1.0)
+
+
+def highlight(content: bytes, measurements: Iterable[dict[str, Any]], output: Path) -> None:
+    pymupdf.TOOLS.mupdf_display_errors(False)
+    with pymupdf.open(stream=content, filetype="pdf") as pdf:
+        for row in measurements:
+            if not row["box"]:
+                continue
+            page, box = pdf[row["page"] - 1], pymupdf.Rect(row["box"])
+            # A sentence's box is its whole line.
+            areas = [] if row["row_label"] or row["column_label"] else page.search_for(row["printed"], clip=box)
+            mark = page.add_highlight_annot(areas or box)
+            mark.set_colors(stroke=_UNDEFENDED if row["defence"] == "none" else _DEFENDED)
+            mark.set_info(title="attackbase", content=_note(row))
+            mark.update()
+        output.write_bytes(pdf.tobytes())
+
+
+def _note(row: dict[str, Any]) -> str:
+    names = ("family", "knowledge", "defence", "metric", "printed", "clean_printed", "success_rate", "measurement_id")
+    return "\n".join(f"{name}: {row[name]}" for name in names if row[name] is not None)

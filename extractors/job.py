@@ -1,0 +1,50 @@
+"""What a worker does with one file. It takes and returns values only, so it needs no disk."""
+
+import gzip
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from ..schemas.document import Citation, Document
+from ..schemas.vocabulary import Extractor
+from .expand import Expansion, expand
+
+_DOCUMENT = TypeAdapter(Document)
+
+
+@dataclass(frozen=True)
+class Job:
+    content: bytes  # the file, or its packed document when `is_parsed`
+    is_parsed: bool
+    is_text: bool
+    use_ocr: bool
+    max_pages: int
+    extractor: Extractor
+
+
+@dataclass(frozen=True)
+class Mined:
+    citation: Citation
+    n_pages: int
+    is_supplement: bool
+    warnings: tuple[str, ...]
+    packed_document: bytes
+    expansion: Expansion
+
+
+def mine(job: Job) -> Mined:
+    # Imported here, so that the process that only hands out jobs does not load PyMuPDF.
+    from . import rules
+    from .parse import parse
+
+    if job.is_parsed:
+        document, packed = unpack(job.content), job.content
+    else:
+        document = parse(job.content, is_text=job.is_text, use_ocr=job.use_ocr, max_pages=job.max_pages)
+        packed = gzip.compress(_DOCUMENT.dump_json(document), compresslevel=3)
+    expansion = expand(rules.read(document), document)
+    return Mined(document.citation, document.n_pages, document.is_supplement, document.warnings, packed, expansion)
+
+
+def unpack(packed: bytes) -> Document:
+    return _DOCUMENT.validate_json(gzip.decompress(packed))

@@ -1,0 +1,32 @@
+"""Fingerprints of the parser and the extractors. They come from the files, so that no change can go unnoticed."""
+
+import hashlib
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from ..schemas.vocabulary import Extractor
+
+_HERE = Path(__file__).parent
+_PARSER = ("parse.py", "pdf", "text")
+_EXPANSION = ("expand.py", "names.py", "names.toml", "numbers.py", "rates.py")
+
+
+@cache
+def parser_version() -> str:
+    return _fingerprint(_PARSER, version("pymupdf"))
+
+
+@cache
+def extractor_version(extractor: Extractor) -> str:
+    return _fingerprint((*_EXPANSION, extractor.value), extractor.value)
+
+
+def _fingerprint(names: tuple[str, ...], salt: str) -> str:
+    digest = hashlib.sha256(salt.encode())
+    for name in names:
+        path = _HERE / name
+        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+            if file.suffix in (".py", ".toml", ".txt"):
+                digest.update(file.read_text(encoding="utf-8").encode())
+    return digest.hexdigest()[:12]

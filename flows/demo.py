@@ -1,0 +1,33 @@
+"""The pipeline on the bundled, fictional papers, in a home that is theirs alone."""
+
+import shutil
+from pathlib import Path
+
+from ..schemas.errors import AttackbaseError
+from ..schemas.home import Home
+from ..schemas.settings import Settings
+from ..schemas.vocabulary import Extractor
+from ..warehouse.engine import Row
+from . import stages
+from .inputs import list_files
+from .run import open_run
+
+_PAPERS = Path(__file__).with_name("demo_papers")
+_MARKER = "FICTIONAL.txt"
+
+
+def run_demo(users_home: Home) -> tuple[Home, Row]:
+    home = Home(users_home.root / "demo")
+    if (home.root / _MARKER).exists():
+        shutil.rmtree(home.root)
+    elif home.root.exists() and any(home.root.iterdir()):
+        raise AttackbaseError(f"{home.root} is not the demo's own folder: move it, or give another --home")
+    home.root.mkdir(parents=True, exist_ok=True)
+    (home.root / _MARKER).write_text("The papers here are fictional. 'attackbase demo' empties this folder.\n")
+    # The defaults, whatever the environment says: the demo stays offline and free.
+    settings = Settings.model_construct(extractor=Extractor.RULES, starter=False)
+    can_read_scans = shutil.which("tesseract") is not None
+    files = [path for path in list_files([_PAPERS]) if can_read_scans or "scan" not in path.stem]
+    with open_run(home, settings, "demo") as run:
+        stages.mine_paths(run, files, remine=False, retry_failed=False)
+    return home, run.summary

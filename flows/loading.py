@@ -1,0 +1,54 @@
+"""Checks an expansion and hands its rows to the run: the good ones to load, the others to quarantine."""
+
+import hashlib
+import json
+
+from ..extractors.expand import Expansion
+from ..schemas.relations import ATTACKS, EXTRACTIONS, MEASUREMENTS, QUARANTINE, Relation
+from ..warehouse.engine import Row
+from .run import Run
+
+
+def extraction_id_of(sha256: str, extractor: str, origin: str = "mined") -> str:
+    return _short_hash(sha256, extractor, origin)
+
+
+def load_expansion(run: Run, extraction: Row, expansion: Expansion) -> None:
+    """Replaces what the same extractor made of the file before."""
+    extraction_id = extraction_id_of(extraction["sha256"], extraction["extractor"], extraction["origin"])
+    owner = {"extraction_id": extraction_id}
+    attacks, bad_attacks = _checked(ATTACKS, expansion.attacks)
+    measurements, bad_measurements = _checked(MEASUREMENTS, expansion.measurements)
+    rejected = [*expansion.rejected, *bad_attacks, *bad_measurements]
+
+    run.drop_extraction(extraction_id)
+    run.extractions[extraction_id] = extraction = extraction | owner | {"role": expansion.role, "run_id": run.run_id}
+    run.add(EXTRACTIONS, extraction)
+    run.add(ATTACKS, *(row | owner for row in attacks))
+    run.add(
+        MEASUREMENTS,
+        *(row | owner | {"measurement_id": "m" + _short_hash(extraction_id, row["cell"])} for row in measurements),
+    )
+    run.add(
+        QUARANTINE,
+        *(
+            row | extraction | {"reason": reason, "content": json.dumps(row, ensure_ascii=False)}
+            for reason, row in rejected
+        ),
+    )
+    run.counts.update(n_mined=1, n_measurements=len(measurements), n_quarantined=len(rejected))
+
+
+def _checked(table: Relation, rows: list[Row]) -> tuple[list[Row], list[tuple[str, Row]]]:
+    if not rows:
+        return [], []
+    # Imported late: pandera takes a second, which a run with nothing new need not pay.
+    from ..schemas.checks import find_faults
+
+    faults = find_faults(table, rows)
+    reasons = {index: "; ".join(f"{name} {problem}" for name, problem in found) for index, found in faults.items()}
+    return [row for i, row in enumerate(rows) if i not in faults], [(reasons[i], rows[i]) for i in sorted(faults)]
+
+
+def _short_hash(*parts: str) -> str:
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:14]

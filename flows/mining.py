@@ -1,0 +1,163 @@
+"""The stage that turns files into loaded rows. Workers parse and extract; this process alone loads."""
+
+import hashlib
+import logging
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+
+from ..extractors.job import Job, Mined, mine
+from ..extractors.versions import extractor_version
+from ..schemas.document import Citation
+from ..schemas.errors import PaperError
+from ..schemas.vocabulary import DocumentStatus, Origin, PaperStatus
+from ..warehouse.engine import Row
+from .catalogue import citation_row
+from .files import keep, parser_for
+from .inputs import PaperFile
+from .interrupts import uninterrupted
+from .loading import extraction_id_of, load_expansion
+from .pool import run_jobs
+from .run import Run
+
+log = logging.getLogger(__name__)
+
+
+def needs_mining(run: Run, file: PaperFile, *, remine: bool, retry_failed: bool) -> bool:
+    """Also counts a file that needs none as known, or as failed once more."""
+    document = run.documents.get(file.sha256)
+    if document is None or document["status"] == DocumentStatus.WAITING:
+        return True
+    if document["status"] == DocumentStatus.FAILED:
+        same = (f for f in run.failures.values() if f["sha256"] == file.sha256 and f["conditions"] == _conditions(run))
+        if retry_failed or (failure := next(same, None)) is None:
+            return True
+        _record_failure(run, file, failure["cause"])
+        return False
+    if remine and document["status"] == DocumentStatus.MINED and is_outdated(run, file.sha256):
+        return True
+    run.clear_failures(subject=file.subject)
+    run.counts["n_known"] += 1
+    return False
+
+
+def is_outdated(run: Run, sha256: str) -> bool:
+    extraction = run.extractions.get(extraction_id_of(sha256, run.extractor))
+    return (
+        extraction is None
+        or extraction["extractor_version"] != extractor_version(run.extractor)
+        # A parse with OCR is not given up for one without.
+        or extraction["parser_version"]
+        not in (parser_for(run.settings.ocr), parser_for(run.settings.ocr).split("-")[0])
+    )
+
+
+def mine_files(run: Run, files: list[PaperFile]) -> None:
+    if not files:
+        return
+    sent: deque[PaperFile] = deque()
+    n_workers = min(run.settings.workers, len(files))
+    with closing(run_jobs(mine, _jobs(run, files, sent), n_workers, run.settings.max_seconds)) as outcomes:
+        for n_done, outcome in enumerate(outcomes, start=1):
+            file = sent.popleft()
+            with uninterrupted():
+                if isinstance(outcome, PaperError):
+                    _record_failure(run, file, str(outcome))
+                else:
+                    _record_success(run, file, outcome)
+                run.checkpoint()
+            log.info("%s", file.name, extra={"progress": ("Mining", n_done, len(files))})
+
+
+def _jobs(run: Run, files: Iterable[PaperFile], sent: deque[PaperFile]) -> Iterator[Job]:
+    settings = run.settings
+    for file in files:
+        parsed = run.home.parsed_file(file.sha256, parser_for(settings.ocr))
+        is_parsed = parsed.exists()
+        try:
+            content = parsed.read_bytes() if is_parsed else _content(file)
+        except PaperError as error:
+            run.fail(file.subject, file.name, str(error), stage="read")
+            continue
+        if not is_parsed and not run.home.paper_file(file.sha256).exists():
+            keep(run.home, run.home.paper_file(file.sha256), content)
+        sent.append(file)
+        yield Job(content, is_parsed, file.is_text, settings.ocr, settings.max_pages, run.extractor)
+
+
+def _content(file: PaperFile) -> bytes:
+    try:
+        content = file.path.read_bytes()
+    except OSError as error:
+        raise PaperError(f"it cannot be read: {error.strerror}") from error
+    if hashlib.sha256(content).hexdigest() != file.sha256:
+        raise PaperError("it changed while the run went on")
+    return content
+
+
+def _record_success(run: Run, file: PaperFile, mined: Mined) -> None:
+    parser = parser_for(run.settings.ocr)
+    if not (parsed := run.home.parsed_file(file.sha256, parser)).exists():
+        keep(run.home, parsed, mined.packed_document)
+    earlier = run.documents.get(file.sha256, {})
+    known_id = earlier.get("paper_id")
+    paper_id = run.catalogue.join(mined.citation, file.sha256, known_id=known_id, is_catalogued=False)
+    is_other_version = earlier.get("status") != DocumentStatus.MINED and _has_version(run, paper_id, mined)
+    facts = {
+        "paper_id": paper_id,
+        "is_supplement": mined.is_supplement,
+    }
+    run.set_document(
+        _document(run, file)
+        | facts
+        | citation_row(mined.citation)
+        | {
+            "n_pages": mined.n_pages,
+            "warnings": "\n".join(mined.warnings) or None,
+            "status": DocumentStatus.OTHER_VERSION if is_other_version else DocumentStatus.MINED,
+        }
+    )
+    run.clear_failures(subject=file.subject, sha256=file.sha256)
+    for warning in mined.warnings:
+        log.warning("%s: %s", file.name, warning)
+    if is_other_version:
+        run.counts["n_known"] += 1
+        return
+    versions = {"parser_version": parser, "extractor_version": extractor_version(run.extractor)}
+    extraction = facts | versions | {"sha256": file.sha256, "extractor": run.extractor, "origin": Origin.MINED}
+    load_expansion(run, extraction, mined.expansion)
+    run.catalogue.update(paper_id, status=PaperStatus.MINED)
+
+
+def _has_version(run: Run, paper_id: str, mined: Mined) -> bool:
+    """Whether another version of the paper is mined. A supplement is no version."""
+    return not mined.is_supplement and any(
+        document["status"] == DocumentStatus.MINED
+        and not document["is_supplement"]
+        and run.catalogue.resolve(document["paper_id"]) == paper_id
+        for document in run.documents.values()
+    )
+
+
+def _record_failure(run: Run, file: PaperFile, cause: str) -> None:
+    document = run.documents.get(file.sha256)
+    if document is None or document["status"] == DocumentStatus.WAITING:
+        known_id = document and document["paper_id"]
+        paper_id = run.catalogue.join(Citation(), file.sha256, known_id=known_id, is_catalogued=False)
+        document = _document(run, file) | {"paper_id": paper_id, "status": DocumentStatus.FAILED}
+        run.set_document(document)
+    paper_id = run.catalogue.resolve(document["paper_id"])
+    if run.catalogue.papers[paper_id]["status"] != PaperStatus.MINED:
+        run.catalogue.update(paper_id, status=PaperStatus.FAILED)
+    details = {"paper_id": paper_id, "sha256": file.sha256, "stage": "parse", "conditions": _conditions(run)}
+    run.fail(file.subject, file.name, cause, **details)
+
+
+def _document(run: Run, file: PaperFile) -> Row:
+    name = run.documents.get(file.sha256, {}).get("file_name", file.name)
+    return {"sha256": file.sha256, "file_name": name, "is_text": file.is_text, "is_supplement": False}
+
+
+def _conditions(run: Run) -> str:
+    settings = run.settings
+    return f"{parser_for(settings.ocr)}, {settings.max_pages} pages, {settings.max_seconds:g} s"

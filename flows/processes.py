@@ -1,0 +1,39 @@
+"""Child processes that never outlive the command that started them."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from multiprocessing import parent_process
+from typing import IO
+
+# Reads until every writer of its input has gone, which a `kill -9` causes too, then kills its process group.
+_GUARD = "read _; kill -s KILL 0"
+
+
+def die_with_parent() -> None:
+    """Called in a child of `multiprocessing`. It and all that it starts end with the parent, and ignore its Ctrl-C.
+
+    The guard is a process rather than a thread, since MuPDF can hold the interpreter's lock for minutes.
+    """
+    parent = parent_process()
+    if parent is None or os.name != "posix":
+        return
+    os.setsid()
+    subprocess.Popen(
+        ["/bin/sh", "-c", _GUARD], stdin=parent.sentinel, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+
+
+@contextmanager
+def guarded_program(command: list[str], environment: dict[str, str], log: IO[bytes]) -> Iterator[subprocess.Popen]:
+    """Runs a program until the block ends or this process dies."""
+    if os.name == "posix":
+        command = ["/bin/sh", "-c", f'exec 3<&0; ({{ {_GUARD}; }} <&3) & exec "$@"', "sh", *command]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment, start_new_session=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()

@@ -1,0 +1,150 @@
+"""One mining run: it holds the lock, gathers changes and publishes them at checkpoints."""
+
+import logging
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+
+from ..schemas.errors import AttackbaseError
+from ..schemas.home import Home
+from ..schemas.relations import DOCUMENTS, EXTRACTIONS, FAILURES, RUNS, Relation
+from ..schemas.settings import Settings
+from ..schemas.vocabulary import Extractor, RunStatus
+from ..warehouse import connect
+from ..warehouse.engine import Connection, Row, select
+from ..warehouse.locks import hold
+from ..warehouse.publish import edit
+from ..warehouse.rows import delete, delete_extractions, put
+from .catalogue import Catalogue
+from .files import clear_leftovers
+
+log = logging.getLogger(__name__)
+
+_CHECKPOINT_SECONDS = 20
+# Publishing copies the warehouse, so a large one is published less often.
+_WORK_PER_PUBLISH = 20
+_COUNTS = [name for name in RUNS.column_names if name.startswith("n_")]
+
+
+class Run:
+    def __init__(self, home: Home, settings: Settings, command: str) -> None:
+        self.home, self.settings, self.command = home, settings, command
+        self.extractor = settings.extractor or Extractor.RULES
+        self.catalogue = Catalogue()
+        self.counts: Counter[str] = Counter()
+        with connect(home) as db:
+            self.catalogue.load(db)
+            [(self.run_id,)] = db.execute("SELECT coalesce(max(run_id), 0) + 1 FROM runs").fetchall()
+            self.documents = {row["sha256"]: row for row in select(db, "FROM documents")}
+            self.extractions = {row["extraction_id"]: row for row in select(db, f"FROM {EXTRACTIONS.name}")}
+            self.failures = {row["subject"]: row for row in select(db, "FROM failures")}
+            sightings = select(db, "SELECT * EXCLUDE run_id FROM sightings")
+            self.sightings = {(row["source"], row["source_id"]): row for row in sightings}
+            self._has_dead_run = bool(select(db, "FROM runs WHERE status = 'running'"))
+        self._started_at = _now()
+        self._rows: dict[Relation, list[Row]] = defaultdict(list)
+        self._dropped_extractions: set[str] = set()
+        self._cleared_failures: set[str] = set()
+        self._is_recorded = False
+        self._next_checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
+
+    def add(self, table: Relation, *rows: Row) -> None:
+        self._rows[table].extend(row | {"run_id": self.run_id} for row in rows)
+
+    def set_document(self, row: Row) -> None:
+        self.documents[row["sha256"]] = row
+        self.add(DOCUMENTS, row)
+
+    def drop_extraction(self, extraction_id: str) -> None:
+        self.extractions.pop(extraction_id, None)
+        self._dropped_extractions.add(extraction_id)
+        for rows in self._rows.values():
+            rows[:] = [row for row in rows if row.get("extraction_id") != extraction_id]
+
+    def fail(self, subject: str, name: str, cause: str, **fields: str | None) -> None:
+        log.warning("%s failed: %s", name, cause)
+        self.counts["n_failed"] += 1
+        row = dict.fromkeys(FAILURES.column_names) | {"subject": subject, "cause": cause, **fields}
+        earlier = self.failures.get(subject, {})
+        if any(earlier.get(column) != value for column, value in row.items() if column != "run_id"):
+            self.failures[subject] = row
+            self.add(FAILURES, row)
+
+    def clear_failures(self, *, subject: str, sha256: str | None = None) -> None:
+        for key, failure in list(self.failures.items()):
+            if key == subject or (sha256 and failure["sha256"] == sha256):
+                del self.failures[key]
+                self._cleared_failures.add(key)
+                self._rows[FAILURES] = [row for row in self._rows[FAILURES] if row["subject"] != key]
+
+    def checkpoint(self, *, now: bool = False) -> None:
+        """Call this only where the gathered changes are whole: between papers."""
+        if now or time.monotonic() >= self._next_checkpoint:
+            self.publish(RunStatus.RUNNING)
+
+    def publish(self, status: RunStatus, message: str | None = None) -> None:
+        ends_recorded_run = self._is_recorded and status is not RunStatus.RUNNING
+        if not (self._has_changes or ends_recorded_run or message):
+            return
+        began = time.monotonic()
+        with edit(self.home, self.command) as db:
+            self._write(db, status, message)
+        self._rows.clear()
+        self._dropped_extractions.clear()
+        self._cleared_failures.clear()
+        self.catalogue.mark_written()
+        self._is_recorded, self._has_dead_run = True, False
+        ended = time.monotonic()
+        self._next_checkpoint = ended + max(_CHECKPOINT_SECONDS, _WORK_PER_PUBLISH * (ended - began))
+
+    @property
+    def summary(self) -> Row:
+        return {"run_id": self.run_id, "command": self.command, "extractor": self.extractor.value} | {
+            name: self.counts[name] for name in _COUNTS
+        }
+
+    @property
+    def _has_changes(self) -> bool:
+        gathered = any(self._rows.values()) or self._dropped_extractions or self._cleared_failures
+        return bool(gathered) or self.catalogue.has_changes or self._has_dead_run
+
+    def _write(self, db: Connection, status: RunStatus, message: str | None) -> None:
+        delete_extractions(db, self._dropped_extractions)
+        delete(db, FAILURES, "subject", self._cleared_failures)
+        for table, rows in self._rows.items():
+            put(db, table, rows)
+        self.catalogue.write(db)
+        # This run holds the lock, so any other that is still marked as running was killed.
+        db.execute("UPDATE runs SET status = 'interrupted' WHERE status = 'running'")
+        finished_at = None if status is RunStatus.RUNNING else _now()
+        state = {"status": status, "message": message, "started_at": self._started_at, "finished_at": finished_at}
+        put(db, RUNS, [self.summary | state])
+
+
+@contextmanager
+def open_run(home: Home, settings: Settings, command: str) -> Iterator[Run]:
+    """A run that changes nothing leaves the warehouse as it is, byte for byte."""
+    with hold(home, "run", command, wait_seconds=1):
+        clear_leftovers(home)
+        if not home.warehouse.exists():
+            with edit(home, command):
+                pass
+        run = Run(home, settings, command)
+        log.info("Using the %s extractor", run.extractor)
+        try:
+            yield run
+        except KeyboardInterrupt:
+            run.publish(RunStatus.INTERRUPTED)
+            raise
+        except (AttackbaseError, OSError) as error:
+            # When the disk is full this fails too, and the first error is the one to report.
+            with suppress(AttackbaseError, OSError):
+                run.publish(RunStatus.FAILED, str(error))
+            raise
+        run.publish(RunStatus.PARTIAL if run.counts["n_failed"] else RunStatus.DONE)
+
+
+def _now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None, microsecond=0)

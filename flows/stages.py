@@ -1,0 +1,56 @@
+"""The stages of a run as plain functions. Prefect is not imported here."""
+
+import logging
+from pathlib import Path
+
+from ..schemas.errors import PaperError
+from ..schemas.vocabulary import DocumentStatus
+from ..warehouse.engine import Row
+from .inputs import PaperFile, identify, printable
+from .mining import is_outdated, mine_files, needs_mining
+from .run import Run
+
+log = logging.getLogger(__name__)
+
+
+def mine_paths(run: Run, paths: list[Path], *, remine: bool, retry_failed: bool) -> None:
+    chosen: dict[str, PaperFile] = {}
+    copies: list[PaperFile] = []
+    for path in paths:
+        try:
+            file = identify(path, run.settings.max_file_mb)
+        except PaperError as error:
+            run.fail(printable(str(path)), printable(path.name), str(error), stage="read")
+            continue
+        if file.sha256 in chosen:
+            copies.append(file)
+        elif needs_mining(run, file, remine=remine, retry_failed=retry_failed):
+            chosen[file.sha256] = file
+    mine_files(run, list(chosen.values()))
+    # A copy shares the fate of its original, under its own name.
+    mine_files(run, [file for file in copies if needs_mining(run, file, remine=False, retry_failed=False)])
+
+
+def mine_waiting(run: Run) -> None:
+    """The files that were downloaded, by this run or by one that was cut short."""
+    waiting = [row for row in run.documents.values() if row["status"] == DocumentStatus.WAITING]
+    mine_files(run, [_stored_file(run, row) for row in waiting])
+
+
+def mine_again(run: Run, *, retry_failed: bool) -> None:
+    """The stored files that another extractor, or another version of the parser or extractor, has read."""
+    files = [
+        _stored_file(run, row)
+        for row in run.documents.values()
+        if row["status"] == DocumentStatus.WAITING
+        or (row["status"] == DocumentStatus.FAILED and retry_failed)
+        or (row["status"] == DocumentStatus.MINED and is_outdated(run, row["sha256"]))
+    ]
+    mine_files(run, files)
+
+
+def _stored_file(run: Run, document: Row) -> PaperFile:
+    sha256 = document["sha256"]
+    earlier = (subject for subject, failure in run.failures.items() if failure["sha256"] == sha256)
+    subject = next(earlier, document["file_name"])
+    return PaperFile(run.home.paper_file(sha256), document["file_name"], sha256, document["is_text"], subject)

@@ -1,0 +1,56 @@
+"""What the warehouse holds, what failed and what waits."""
+
+from ..extractors.versions import extractor_version, parser_version
+from ..schemas.home import Home
+from ..schemas.vocabulary import Extractor, RunStatus
+from ..warehouse import connect
+from ..warehouse.engine import Connection, Row, select
+from ..warehouse.locks import running_command
+
+_RECENT_RUNS = 5
+_TOTALS = """
+    SELECT
+        (SELECT count(*) FROM papers) AS n_papers,
+        (SELECT count(*) FROM papers WHERE role IN ('attack', 'defence')) AS n_relevant,
+        (SELECT count(*) FROM attack_records) AS n_records,
+        (SELECT count(*) FROM measurements) AS n_measurements,
+        (SELECT count(*) FROM quarantine) AS n_quarantined
+"""
+
+
+def read_status(home: Home) -> Row:
+    with connect(home) as db:
+        running = running_command(home)
+        runs = select(db, "FROM runs ORDER BY run_id DESC LIMIT ?", _RECENT_RUNS)
+        for run in runs:
+            if run["status"] == RunStatus.RUNNING and not running:
+                run["status"] = RunStatus.INTERRUPTED
+        return {
+            "warehouse": str(home.warehouse),
+            "running": running,
+            **select(db, _TOTALS)[0],
+            "papers_by_status": dict(
+                db.execute("SELECT status, count(*) FROM papers GROUP BY 1 ORDER BY 1").fetchall()
+            ),
+            "n_outdated": _count_outdated(db),
+            "runs": runs,
+            "sources": select(
+                db, "FROM harvests QUALIFY run_id = max(run_id) OVER (PARTITION BY source) ORDER BY source"
+            ),
+            "failures": select(
+                db, "SELECT subject, paper_id, stage, cause FROM failures ORDER BY run_id DESC, subject"
+            ),
+            "warnings": select(db, "SELECT file_name, warnings FROM documents WHERE warnings IS NOT NULL ORDER BY 1"),
+        }
+
+
+def _count_outdated(db: Connection) -> int:
+    readings = db.execute("""
+        SELECT extractor, extractor_version, parser_version, count(*)
+        FROM extractions WHERE origin = 'mined' GROUP BY ALL
+    """).fetchall()
+    return sum(
+        n_files
+        for extractor, version, parser, n_files in readings
+        if version != extractor_version(Extractor(extractor)) or not parser.startswith(parser_version())
+    )

@@ -1,0 +1,87 @@
+import csv
+import io
+import json
+
+import pymupdf
+import pytest
+from papers import TITLES, paper_pdf
+from program import Program
+
+
+@pytest.fixture(scope="module")
+def mined(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mined")
+    for number in range(2):
+        (folder / f"paper{number}.pdf").write_bytes(
+            paper_pdf(TITLES[number], stamp=f"DOI: 10.5555/fiction.123{number}")
+        )
+    program = Program(folder / "home")
+    program("ingest", folder, "--no-starter")
+    return program
+
+
+def test_sql_prints_a_table_csv_or_json(mined):
+    query = "SELECT printed, success_rate, clean_value FROM measurements ORDER BY 2 LIMIT 1"
+    assert mined("sql", query).stdout.split()[-3:] == ["58.2", "0.582", "NULL"]
+    assert mined("sql", query, "--format", "csv").stdout == "printed,success_rate,clean_value\n58.2,0.582,\n"
+    expected = [{"printed": "58.2", "success_rate": 0.582, "clean_value": None}]
+    assert json.loads(mined("sql", query, "--format", "JSON").stdout) == expected
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "DELETE FROM papers",
+        "COPY papers TO '{file}'",
+        "EXPLAIN ANALYZE COPY papers TO '{file}'",
+        "FROM read_text('{file}')",
+        "ATTACH '{file}.db'",
+        "SET enable_external_access = true",
+    ],
+)
+def test_sql_neither_writes_nor_touches_files(mined, tmp_path, query):
+    file = tmp_path / "private.csv"
+    file.write_text("secret")
+    assert "secret" not in mined("sql", query.format(file=file), status=1).stdout
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["secret"]
+
+
+def test_text_stays_text(mined):
+    query = "SELECT '=1+1', '-21.0', '-cmd', '[bold]x[/bold]' || chr(27) || '[2J'"
+    assert list(csv.reader(io.StringIO(mined("sql", query, "--format", "csv").stdout)))[1][:3] == [
+        "'=1+1",
+        "-21.0",
+        "'-cmd",
+    ]
+    assert "[bold]x[/bold]\ufffd[2J" in mined("sql", query).stdout
+
+
+@pytest.mark.parametrize("name", ["faint STRIPES", "https://doi.org/10.5555/FICTION.1230", "some/folder/paper0.pdf"])
+def test_show_lists_each_number_with_its_page_and_headers(mined, name):
+    lines = mined("show", name).stdout.splitlines()
+    assert lines[0] == TITLES[0]
+    assert " ".join(lines[-1].split()) == "1 Table 1 PGD VGG-16 93.8 success rate 93.8% none"
+
+
+def test_show_names_the_candidates_of_an_ambiguous_name(mined):
+    assert TITLES[1] in mined("show", "paper", status=1).stderr
+
+
+def test_show_highlights_exactly_the_measured_cells(mined, tmp_path):
+    mined("show", "paper0", "--pdf", tmp_path / "marked.pdf")
+    with pymupdf.open(tmp_path / "marked.pdf") as pdf:
+        page = pdf[0]
+        words = [(word[4], pymupdf.Rect(word[:4])) for word in page.get_text("words")]
+        marked = [text for mark in page.annots() for text, box in words if (box.tl + box.br) / 2 in mark.rect]
+    assert sorted(marked) == ["58.2", "61.5", "93.8", "97.4"]
+
+
+def test_a_seed_repeats_a_sample(mined):
+    samples = [mined("show", "--sample", "1", "--seed", seed).stdout for seed in (1, 1, 2, 3, 4, 5, 6)]
+    assert samples[0] == samples[1]
+    assert [sum(title in sample for title in TITLES) for sample in samples] == 7 * [1]
+    assert all(any(title in sample for sample in samples) for title in TITLES[:2])
+
+
+def test_version(program):
+    assert program("--version").stdout.startswith("attackbase 0.")

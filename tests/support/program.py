@@ -1,0 +1,73 @@
+"""Runs the real command, as a user would."""
+
+import os
+import subprocess
+import sys
+import time
+
+import psutil
+from attackbase.warehouse import connect
+from attackbase.warehouse.engine import select
+
+
+class Program:
+    def __init__(self, home, **environment):
+        self.home = home
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("ATTACKBASE_", "OPENAI_", "PREFECT_"))}
+        self.environment = inherited | {"ATTACKBASE_HOME": str(home), **environment}
+
+    def start(self, *arguments, **options):
+        command = [sys.executable, "-P", "-m", "attackbase.cli", *map(str, arguments)]
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen(command, env=self.environment, text=True, start_new_session=True, **pipes | options)
+
+    def __call__(self, *arguments, status=0, **options):
+        return self.finish(self.start(*arguments, **options), status)
+
+    def finish(self, process, status):
+        try:
+            out, err = process.communicate(timeout=400)
+        finally:
+            process.kill()
+        assert "Traceback" not in err, err
+        assert process.returncode == status, out + err
+        return subprocess.CompletedProcess(process.args, status, out, err)
+
+    def rows(self, query, *parameters):
+        with connect(self.home) as db:
+            return select(db, query, *parameters)
+
+    def column(self, query, *parameters):
+        return [next(iter(row.values())) for row in self.rows(query, *parameters)]
+
+
+def wait_for(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+def descendants(process):
+    return psutil.Process(process.pid).children(recursive=True)
+
+
+def workers(process):
+    found = []
+    for child in descendants(process):
+        try:
+            found += [child] if "spawn_main" in " ".join(child.cmdline()) else []
+        except psutil.Error:
+            continue
+    return found
+
+
+def have_ended(processes):
+    for process in processes:
+        try:
+            if process.status() != psutil.STATUS_ZOMBIE:
+                return False
+        except psutil.NoSuchProcess:
+            continue
+    return True

@@ -1,0 +1,56 @@
+"""Finds one paper, its records and the numbers behind them."""
+
+from ..schemas.errors import AttackbaseError
+from .engine import Connection, Row, select
+
+_BY_IDENTIFIER = """
+    FROM papers WHERE paper_id IN (
+        SELECT paper_id FROM papers WHERE $1 IN (paper_id, doi, arxiv_id, lower(title))
+        UNION SELECT paper_id FROM paper_aliases WHERE alias_id = $1
+        UNION SELECT paper_id FROM sightings WHERE $1 IN (doi, arxiv_id)
+        UNION SELECT paper_id FROM documents
+        WHERE $1 IN (lower(file_name), sha256, doi, arxiv_id) OR lower(file_name) = lower(parse_filename($1))
+    )
+"""
+_BY_PART_OF_NAME = """
+    FROM papers
+    WHERE contains(lower(title), $1)
+        OR paper_id IN (SELECT paper_id FROM documents WHERE contains(lower(file_name), $1))
+    ORDER BY title
+"""
+_CANDIDATES_NAMED = 8
+
+
+def find_paper(db: Connection, name: str) -> Row:
+    """By id, DOI, arXiv id, file name or part of the title."""
+    wanted = name.strip().lower().removeprefix("https://doi.org/").removeprefix("doi:").removeprefix("arxiv:")
+    papers = select(db, _BY_IDENTIFIER, wanted) or select(db, _BY_PART_OF_NAME, wanted)
+    if not papers:
+        raise AttackbaseError(f"no paper has '{name}' as its id, DOI, arXiv id, file name or in its title")
+    if len(papers) > 1:
+        named = "".join(f"\n  {paper['paper_id']}  {paper['title']}" for paper in papers[:_CANDIDATES_NAMED])
+        raise AttackbaseError(f"{len(papers)} papers match '{name}'; give the id of one:{named}")
+    return papers[0]
+
+
+def records_of(db: Connection, paper_id: str) -> list[Row]:
+    query = "FROM attack_records WHERE paper_id = ? ORDER BY family, knowledge, domain, mode"
+    return [_with_measurements(db, record) for record in select(db, query, paper_id)]
+
+
+def sample_records(db: Connection, size: int, seed: int) -> list[Row]:
+    """The same seed draws the same records from the same warehouse."""
+    query = """
+        SELECT r.*, p.title FROM attack_records AS r JOIN papers AS p USING (paper_id)
+        ORDER BY md5(concat_ws(' ', ?::VARCHAR, paper_id, family, knowledge, domain, mode)) LIMIT ?
+    """
+    return [_with_measurements(db, record) for record in select(db, query, seed, size)]
+
+
+def _with_measurements(db: Connection, record: Row) -> Row:
+    query = """
+        FROM measurements WHERE paper_id = ? AND family = ? AND knowledge = ? AND domain = ? AND mode = ?
+        ORDER BY sha256, page, location, round(box[2] / 4), box[1], row_label, column_label, measurement_id
+    """
+    key = [record[name] for name in ("paper_id", "family", "knowledge", "domain", "mode")]
+    return record | {"measurements": select(db, query, *key)}
