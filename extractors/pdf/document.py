@@ -1,22 +1,33 @@
 """A PDF as a document."""
 
-from ...schemas.document import Citation, Document
+from ...schemas.document import Document
+from ...schemas.errors import PaperError
 from ..text.compose import compose
 from .flow import read_flow
+from .front import N_FRONT_PAGES, read_citation
 from .layout import Sheet, drop_running_heads
+from .ocr import PageReader
 from .opening import open_pdf
-from .page import read_page
-from .rows import rows_of, without_line_numbers
-from .tables import find_tables, join_continued
+from .page import Page
+from .rows import without_line_numbers
+from .tables import join_continued
 
 
 def read_pdf(content: bytes, *, use_ocr: bool, max_pages: int) -> Document:
     with open_pdf(content, max_pages) as source:
-        sheets = []
-        for page in map(without_line_numbers, map(read_page, source)):
-            found = find_tables(page)
-            sheets.append(Sheet(page.number, page.width, page.height, rows_of(page, found.words), found.tables))
-        title = max(sheets[0].rows, key=lambda row: row.size).text if sheets[0].rows else None
+        reader = PageReader(source, use_ocr=use_ocr)
+        sheets: list[Sheet] = []
+        front: list[Page] = []
+        for index in range(source.page_count):
+            page = without_line_numbers(reader.page(index))
+            sheets.append(Sheet.of(page, reader.tables(page)))
+            if index < N_FRONT_PAGES:
+                front.append(page)
+        citation, is_supplement = read_citation(front, sheets)
         drop_running_heads(sheets)
-        sentences, tables = compose(read_flow(sheets)[0])
-        return Document(Citation(title), len(sheets), sentences, tuple(join_continued(tables)))
+        parts, figures = read_flow(sheets)
+        reader.read_figures(figures)
+    sentences, tables = compose(parts)
+    if not sentences and not tables:
+        raise PaperError("; ".join(("the PDF has no readable text", *reader.warnings)))
+    return Document(citation, len(sheets), sentences, tuple(join_continued(tables)), is_supplement, reader.warnings)

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from ...schemas.document import Box
 from ..text.captions import FIGURE_LABEL, TABLE_LABEL, figure_named
-from ..text.compose import Part
+from ..text.compose import ABSTRACT_LABEL, Part
 from ..text.sections import Heading, is_appendix, is_standard, split_number
 from ..text.sentences import Paragraph
 from .headings import HeadingFinder, run_in_heading
@@ -38,6 +38,7 @@ class Figure:
     box: Box
     caption: str
     words: Paragraph  # those printed inside it; OCR may add to them
+    is_ocr: bool
 
 
 def read_flow(sheets: list[Sheet]) -> tuple[list[Part], list[Figure]]:
@@ -105,6 +106,8 @@ class _Flow:
             self._interrupted = None
 
     def _continued_by(self, row: Row) -> Paragraph | None:
+        if ABSTRACT_LABEL.match(row.text):
+            return None
         interrupted = self._interrupted
         if interrupted and row.page - interrupted.lines[-1].page > 2:
             interrupted = None
@@ -116,10 +119,11 @@ class _Flow:
 def _roles(blocks: list[Block], body: BodyType) -> dict[Block, Role]:
     roles = {block: _role(block, body) for block in blocks}
     margins = [block.x0 for block in blocks if roles[block] is Role.BODY]
-    for block in blocks:
+    for block in [block for block in blocks if roles[block] is Role.SCRAP]:
         # The few words that end a paragraph, or lead to a formula, start at the margin of a column.
-        is_body_type = roles[block] is Role.SCRAP and abs(block.size / body.size - 1) <= _BODY_SIZE_SLACK
-        if is_body_type and block.rows[0].n_words and any(-2 < block.x0 - x < 1.6 * body.size for x in margins):
+        is_body_type = abs(block.size / body.size - 1) <= _BODY_SIZE_SLACK
+        is_phrase = block.rows[0].n_words and (block.text[0].islower() or block.text.endswith((".", ":", ",")))
+        if is_body_type and is_phrase and any(-2 < block.x0 - x < 1.6 * body.size for x in margins):
             roles[block] = Role.BODY
     return roles
 
@@ -144,10 +148,9 @@ def _role(block: Block, body: BodyType) -> Role:
 def _leads_prose(block: Block, blocks: list[Block], roles: dict[Block, Role]) -> bool:
     if roles[block] is Role.BODY:
         return True
-    is_aligned = any(roles[other] is Role.BODY and abs(other.x0 - block.x0) < 2 for other in blocks)
     following = blocks[blocks.index(block) + 1 :][:3]
-    return is_aligned or any(
-        roles[other] in (Role.BODY, Role.ASIDE, Role.TABLE) and 0 < other.y0 - block.y0 < 8 * block.size
+    return any(
+        roles[other] in (Role.BODY, Role.ASIDE) and 0 < other.y0 - block.y1 < 6 * block.size and other.x0 < block.x1
         for other in following
     )
 
@@ -157,7 +160,9 @@ def _paragraphs(block: Block) -> list[list[Row]]:
     for previous, row in zip(block.rows, block.rows[1:], strict=False):
         is_indented = row.x0 - previous.x0 > 0.6 * row.size
         is_marked = row.is_bold or row.lead or is_indented or row.text.startswith("•")
-        is_break = _ends_sentence(previous) and not row.text[0].islower() and (is_marked or not _is_full(previous, block))
+        is_break = (
+            _ends_sentence(previous) and not row.text[0].islower() and (is_marked or not _is_full(previous, block))
+        )
         if is_break or (row.is_bold and not previous.is_bold and not _is_full(previous, block)):
             groups.append([])
         groups[-1].append(row)
@@ -185,17 +190,24 @@ def _figure(caption: Block, roles: dict[Block, Role], sheet: Sheet) -> Figure:
     solid = [b for b, role in roles.items() if role in (Role.BODY, Role.CAPTION, Role.TABLE) and b is not caption]
     above = [b.y1 for b in solid if b.y1 <= caption.y0 + 1 and b.x0 < caption.x1 and b.x1 > caption.x0]
     top = max(above, default=0)
+    if sheet.number == 1:  # the title block is not part of a figure under it
+        top = max(top, caption.y0 - sheet.height / 4)
     beside = [b for b in solid if b.y1 > top + _LOWEST_FIGURE and b.y0 < caption.y1]
     left = max((b.x1 for b in beside if b.x1 <= caption.x0), default=0)
     right = min((b.x0 for b in beside if b.x0 >= caption.x1), default=sheet.width)
     words = Paragraph(location=figure_named(caption.rows[0].text) or "")
-    return Figure(sheet.number, (left, top, right, caption.y0), caption.text, words)
+    return Figure(
+        sheet.number, sheet.turn.undone((left, top, right, caption.y0)), caption.text, words, caption.rows[0].is_ocr
+    )
 
 
 def _figure_around(block: Block, figures: list[Figure]) -> Figure | None:
-    x, y = (block.x0 + block.x1) / 2, (block.y0 + block.y1) / 2
-    if block.rows[0].page == 1 or _may_be_heading(block.rows[0]):
+    first = block.rows[0]
+    is_front_matter = first.page == 1 and sum(row.n_words >= PROSE_WORDS for row in block.rows) > 1
+    if is_front_matter or _may_be_heading(first):
         return None
+    x0, y0, x1, y1 = first.turn.undone(block.box)
+    x, y = (x0 + x1) / 2, (y0 + y1) / 2
     return next((f for f in figures if f.box[0] < x < f.box[2] and f.box[1] < y < f.box[3]), None)
 
 

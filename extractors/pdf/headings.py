@@ -66,22 +66,27 @@ class HeadingFinder:
         return n_rows
 
     def _stands_out(self, row: Row) -> bool:
-        return row.is_bold or row.is_italic or row.text.isupper() or self._is_large(row)
+        return row.is_bold or row.is_italic or row.is_capitals or self._is_large(row)
 
     def _is_large(self, row: Row) -> bool:
         return row.size > _LARGER * self._body.size
 
     def _level(self, text: str, first: Row, *, is_alone: bool, leads_prose: bool) -> int | None:
         number, title = split_number(text)
-        if title[:1].islower() and not (number and (first.is_bold or is_standard(text))):
+        if title[:1].islower() and not (number and (first.is_bold or self._is_large(first) or is_standard(text))):
             return 1 if is_standard(title.replace(" ", "")) and " " in title else None  # spaced out: "a b s t r a c t"
         if not number:
             return self._unnumbered_level(text, first, is_alone=is_alone, leads_prose=leads_prose)
         # OCR sees no bold, and some journals set subsections in the body's type.
-        is_plain_heading = (is_alone or "." in number) and (first.is_ocr or "." in number) and not text.endswith(".")
-        if _INITIALS.match(text) or not title[:1].isalnum() or not (leads_prose or is_standard(text)):
+        is_plain_heading = is_alone and leads_prose and not text.endswith(".") and ". " not in title
+        if _INITIALS.match(text) or not title[:1].isalnum():
             return None
-        if self._stands_out(first) or is_standard(text) or (is_plain_heading and ". " not in title):
+        is_smaller = self._section_size and first.size < 0.95 * self._section_size and not first.is_capitals
+        if number.isdigit() and is_smaller and not (first.is_ocr or is_standard(text)):
+            return None  # an item of a list
+        if not leads_prose and first.size < 0.95 * self._body.size and not first.is_capitals:
+            return None
+        if self._stands_out(first) or is_standard(text) or is_plain_heading:
             is_prominent = self._is_large(first) and (first.is_bold or title.isupper())
             return self._numbering.level(text, is_prominent=is_prominent or is_standard(text))
         return None
@@ -94,11 +99,15 @@ class HeadingFinder:
             return 1
         is_named = is_standard(text) and (self._stands_out(first) or is_alone)
         is_short = len(text.split()) <= _MOST_UNNUMBERED_WORDS and first.size > 0.9 * self._body.size
-        if not leads_prose or not (is_named or (is_strong and is_short and text[0].isalpha())):
+        if not (
+            (is_named and (is_strong or leads_prose)) or (leads_prose and is_strong and is_short and text[0].isalpha())
+        ):
             return None
         if text.endswith((".", ":")) and not self._is_large(first) and "abstract" not in text.lower():
             return None
-        if self._section_size is None or (first.size > 0.97 * self._section_size and (is_named or self._is_large(first))):
+        if self._section_size is None or (
+            first.size > 0.97 * self._section_size and (is_named or self._is_large(first))
+        ):
             return 1
         return RUN_IN_LEVEL - 1 if self._is_numbered else 2
 

@@ -2,11 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Self
 
 from ...schemas.document import Box, Table
 from ..text.captions import FIGURE_LABEL, TABLE_LABEL
-from .rows import Row
+from ..text.compose import ABSTRACT_LABEL
+from .page import Page
+from .rows import Row, Turn, rows_of, turn_of
+from .tables import PageTables
 
 PROSE_WORDS = 5  # a row with fewer may be a label, a formula or a heading
 
@@ -30,7 +34,13 @@ class Sheet:
     width: float
     height: float
     rows: list[Row]
-    tables: list[Table] = field(default_factory=list)
+    tables: list[Table]
+    turn: Turn
+
+    @classmethod
+    def of(cls, page: Page, found: PageTables) -> Self:
+        turn = turn_of(page, found.words)
+        return cls(page.number, *turn.size, rows_of(page, found.words, turn), found.tables, turn)
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +116,7 @@ def _outermost_rows(sheet: Sheet) -> list[Row]:
 def blocks_in_order(sheet: Sheet, body: BodyType) -> list[Block]:
     """Down the left column and then the right, anew under whatever spans both."""
     blocks = _blocks(sheet.rows, body)
-    blocks += [Block([], *(table.box or (0, 0, 0, 0)), table) for table in sheet.tables]
+    blocks += [Block([], *sheet.turn.applied(table.box or (0, 0, 0, 0)), table) for table in sheet.tables]
     gutter = _gutter(sheet)
     ordered: list[Block] = []
     right: list[Block] = []
@@ -115,6 +125,9 @@ def blocks_in_order(sheet: Sheet, body: BodyType) -> list[Block]:
             ordered += [*right, block]
             right = []
         elif block.x0 + block.x1 < 2 * gutter:
+            if block.rows and ABSTRACT_LABEL.match(block.rows[0].text):  # authors stand side by side above it
+                ordered += [other for other in right if other.y1 < block.y0]
+                right = [other for other in right if other.y1 >= block.y0]
             ordered.append(block)
         else:
             right.append(block)
@@ -137,6 +150,8 @@ def _follows(row: Row, block: Block, body: BodyType) -> bool:
     if row.x0 >= block.x1 or row.x1 <= block.x0 or abs(row.size - last.size) > _SIZE_SLACK * last.size:
         return False
     if not 0.5 * row.size < row.y1 - last.y1 < _PITCH_SLACK * body.pitch * row.size:
+        return False
+    if ABSTRACT_LABEL.match(row.text):
         return False
     is_caption = FIGURE_LABEL.match(row.text) or TABLE_LABEL.match(row.text)
     return not is_caption or (last.n_words >= PROSE_WORDS and not last.text.startswith("("))

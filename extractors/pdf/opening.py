@@ -1,6 +1,8 @@
 """Opens a PDF, or says why it cannot be read. MuPDF itself opens web pages and halves of files without complaint."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import pymupdf
 
@@ -12,7 +14,8 @@ _LAST_OBJECT_REACH = 4096
 _TRUNCATED = "the PDF is truncated: its end is missing, so download it again"
 
 
-def open_pdf(content: bytes, max_pages: int) -> pymupdf.Document:
+@contextmanager
+def open_pdf(content: bytes, max_pages: int) -> Iterator[pymupdf.Document]:
     pymupdf.TOOLS.mupdf_display_errors(False)
     pymupdf.TOOLS.mupdf_display_warnings(False)
     pymupdf.TOOLS.reset_mupdf_warnings()  # they would pile up from paper to paper
@@ -21,12 +24,18 @@ def open_pdf(content: bytes, max_pages: int) -> pymupdf.Document:
         raise PaperError("the file is an HTML page, not a PDF" if is_web_page else "the file is not a PDF")
     try:
         source = pymupdf.open(stream=content, filetype="pdf")
-    except pymupdf.FileDataError as error:
+        cause = _refusal(source, content, max_pages)
+    except (RuntimeError, pymupdf.mupdf.FzErrorBase) as error:
         raise PaperError(_TRUNCATED if _is_cut_short(content) else "the PDF is damaged and cannot be opened") from error
-    if cause := _refusal(source, content, max_pages):
+    try:
+        if cause:
+            raise PaperError(cause)
+        yield source
+        if source.is_repaired and _is_cut_short(content):  # MuPDF may notice only when it loads a page
+            raise PaperError(_TRUNCATED)
+    finally:
         source.close()
-        raise PaperError(cause)
-    return source
+        pymupdf.TOOLS.store_shrink(100)  # fonts and images of this paper
 
 
 def _refusal(source: pymupdf.Document, content: bytes, max_pages: int) -> str | None:

@@ -19,6 +19,33 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 _WIDE_LETTER = re.compile(r"[\u3040-\u9fff]")  # scripts that leave no space between words
 
 
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """Turns a page whose text runs sideways, so that it can be read from left to right."""
+
+    angle: int
+    width: float  # before turning
+    height: float
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return (self.height, self.width) if self.angle % 180 else (self.width, self.height)
+
+    def applied(self, box: Box) -> Box:
+        x0, y0, x1, y1 = box
+        match self.angle:
+            case 90:
+                return self.height - y1, x0, self.height - y0, x1
+            case 180:
+                return self.width - x1, self.height - y1, self.width - x0, self.height - y0
+            case 270:
+                return y0, self.width - x1, y1, self.width - x0
+        return box
+
+    def undone(self, box: Box) -> Box:
+        return Turn(360 - self.angle, *self.size).applied(box) if self.angle else box
+
+
 @dataclass(slots=True, eq=False)
 class Row:
     text: str
@@ -32,31 +59,49 @@ class Row:
     is_italic: bool
     lead: str  # its first words, where they alone are bold or italic
     page: int
-    is_ocr: bool = False
+    is_ocr: bool
+    turn: Turn
 
     @property
     def box(self) -> Box:
         return self.x0, self.y0, self.x1, self.y1
 
     @property
+    def is_capitals(self) -> bool:
+        return sum(map(str.isupper, self.text)) > 3 * sum(map(str.islower, self.text))
+
+    @property
     def printed(self) -> PrintedLine:
-        return PrintedLine(self.text, self.page, self.box, self.is_ocr)
+        return PrintedLine(self.text, self.page, self.turn.undone(self.box), self.is_ocr)
 
 
-def rows_of(page: Page, taken: Set[Word] = frozenset()) -> list[Row]:
-    """The upright text, without the `taken` words, in the order of the source."""
+def turn_of(page: Page, taken: Set[Word]) -> Turn:
+    angles: Counter[int] = Counter()
+    for line in page.lines:
+        angles[line.angle] += (
+            len(line.words) if len(line.words) > _MOST_WORDS_IN_A_SCRAP and line.words[0] not in taken else 0
+        )
+    return Turn(max((0, *angles), key=lambda angle: angles[angle]), page.width, page.height)
+
+
+def rows_of(page: Page, taken: Set[Word], turn: Turn) -> list[Row]:
+    """The text that the turn sets upright, without the `taken` words, in the order of the source."""
     runs: list[list[Word]] = []
     block = None
     for line in page.lines:
         words = [word for word in line.words if word not in taken] if taken else line.words
-        if line.angle or not words:
+        if line.angle != turn.angle or not words:
             continue
+        if turn.angle:
+            words = [
+                Word(w.text, *turn.applied((w.x0, w.y0, w.x1, w.y1)), w.size, w.is_bold, w.is_italic) for w in words
+            ]
         if runs and _continues(runs[-1], words, is_same_block=line.block == block):
             runs[-1] = runs[-1] + words
         else:
             runs.append(words)
         block = line.block
-    return [row for words in runs if (row := _row(words, page)).text]
+    return [row for words in runs if (row := _row(words, page, turn)).text]
 
 
 def without_line_numbers(page: Page) -> Page:
@@ -96,11 +141,12 @@ def _continues(run: list[Word], words: list[Word], *, is_same_block: bool) -> bo
     return -2 < gap < (_STRETCHED_GAP if is_scrap else _WORD_GAP)
 
 
-def _row(words: list[Word], page: Page) -> Row:
+def _row(words: list[Word], page: Page, turn: Turn) -> Row:
     text = plain_letters(" ".join([word.text for word in words]))
     lettered = [word for word in words if _WORD.search(word.text)] or words
     typical = sorted(lettered, key=lambda word: word.size)[len(lettered) // 2]
-    is_bold = all(word.is_bold for word in lettered)
+    # A symbol or a name inside a heading may be set in another face.
+    is_bold = lettered[0].is_bold and lettered[-1].is_bold and 2 * sum([w.is_bold for w in lettered]) > len(lettered)
     is_italic = all(word.is_italic for word in lettered)
     lead: list[Word] = []
     if lettered[0].is_bold and not is_bold:
@@ -113,11 +159,12 @@ def _row(words: list[Word], page: Page) -> Row:
         y0=typical.y0,  # a formula's tall brackets would reach into the next row
         x1=max([word.x1 for word in words]),
         y1=typical.y1,
-        size=typical.size,
+        size=max(typical.size, 1),
         n_words=len(_WORD.findall(text)) + (0 if text.isascii() else len(_WIDE_LETTER.findall(text)) // 2),
         is_bold=is_bold,
         is_italic=is_italic,
         lead=plain_letters(" ".join(word.text for word in lead)),
         page=page.number,
         is_ocr=page.is_ocr,
+        turn=turn,
     )

@@ -12,7 +12,9 @@ Part = Heading | Paragraph | Table
 
 _ABSTRACT = Heading("Abstract", 1)
 _UNTITLED = Heading("", 1)
-_ABSTRACT_LABEL = re.compile(r"(?:A ?bstract|A ?BSTRACT|a b s t r a c t|A B S T R A C T)(?:\s*[.:—–-]+\s*|\s+(?=[A-Z])|$)")
+ABSTRACT_LABEL = re.compile(
+    r"(?:A ?bstract|A ?BSTRACT|a b s t r a c t|A B S T R A C T)(?:\s*[.:—–-]+\s*|\s+(?=[A-Z])|$)"
+)
 _LAST_ABSTRACT_PAGE = 3  # cover sheets come first
 _FEWEST_ABSTRACT_WORDS = 35
 _MOST_ABSTRACT_WORDS = 450
@@ -35,10 +37,18 @@ def compose(parts: Sequence[Part]) -> tuple[tuple[Sentence, ...], list[Table]]:
             if part.lines[0].text.startswith("[1] ") and _FIRST_REFERENCE.match(part.text) and index > len(parts) / 2:
                 outline.enter(Heading("References", 1))
             is_beside_abstract = outline.section.kind is SectionKind.ABSTRACT and not part.is_body
-            if not outline.is_skipped or part.caption_of or part.location != "text":
-                sentences += sentences_of(part, FRONT_MATTER if is_beside_abstract else outline.section, index, spellings)
+            section = FRONT_MATTER if is_beside_abstract else outline.section
+            for paragraph in _to_keep(part, is_skipped=outline.is_skipped):
+                sentences += sentences_of(paragraph, section, index, spellings)
     mentions = [s for s in sentences if "tab" in s.text.lower() and not s.caption_of]
     return tuple(sentences), [replace(table, section=_discussed_in(table, mentions)) for table in tables]
+
+
+def _to_keep(paragraph: Paragraph, *, is_skipped: bool) -> list[Paragraph]:
+    """Figures float into the references. The labels in a figure do not read on from one to the next."""
+    if paragraph.location != "text":
+        return [replace(paragraph, lines=[line]) for line in paragraph.lines if line.is_ocr or not is_skipped]
+    return [paragraph] if paragraph.caption_of or not is_skipped else []
 
 
 def _discussed_in(table: Table, sentences: list[Sentence]) -> Section | None:
@@ -76,14 +86,14 @@ def _with_abstract(parts: list[Part]) -> list[Part]:
 
 def _take_abstract_label(parts: list[Part]) -> int | None:
     for index, part in enumerate(parts):
-        if isinstance(part, Heading) and part.level != RUN_IN_LEVEL and _ABSTRACT_LABEL.fullmatch(part.text):
+        if isinstance(part, Heading) and part.level != RUN_IN_LEVEL and ABSTRACT_LABEL.fullmatch(part.text):
             del parts[index]
             return index
         if isinstance(part, Paragraph) and part.lines:
             first = part.lines[0]
             if first.page > _LAST_ABSTRACT_PAGE:
                 break
-            if label := _ABSTRACT_LABEL.match(first.text):
+            if label := ABSTRACT_LABEL.match(first.text):
                 rest = first.text[label.end() :]
                 part.lines[:1] = [replace(first, text=rest)] if rest else []
                 part.is_aside = False

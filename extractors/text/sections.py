@@ -81,7 +81,7 @@ class Numbering:
         first, *rest = re.split(r"[.-]", number)
         if first.isdigit():
             is_next = (0 if rest else 1) <= int(first) - self._section <= _MOST_SECTIONS_MISSED + 1
-            if text[len(number)] == ")" or not (is_next or is_prominent):
+            if text[len(number)] in "):" or not (is_next or is_prominent):
                 return None
             self._section = int(first)
         elif not rest and first in _ROMAN and self._reads_as_roman(first, title):

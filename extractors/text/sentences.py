@@ -14,8 +14,8 @@ _PLAIN_LETTERS = str.maketrans(
     | dict.fromkeys(map(chr, range(32)), " ")
 )
 # TeX prints an accent as a character of its own, before its letter.
-_ACCENTS = {"´": "\u0301", "¨": "\u0308", "ˇ": "\u030c", "˜": "\u0303", "ˆ": "\u0302", "˘": "\u0306"}
-_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
+_ACCENTS = {"´": "\u0301", "`": "\u0300", "¨": "\u0308", "ˇ": "\u030c", "˜": "\u0303", "ˆ": "\u0302", "˘": "\u0306"}
+_LOOSE_ACCENT = re.compile(f"((?<=[a-z])`(?=[aeiou])|[{''.join(_ACCENTS).replace('`', '')}])([A-Za-zı])")
 _BOUNDARY = re.compile(r"""[.?!]["”’)]* +(?=["“‘(]?[A-Z\d•]|[a-z]+[A-Z])| +(?=•)""")
 _ABBREVIATION = re.compile(
     r"""(?:^|[\s(\[])(?:al|e\.\s?g|i\.\s?e|cf|vs|v\.s|viz|w\.r\.t|i\.i\.d|a\.k\.a|s\.t|resp|approx|incl|avg|std|acc
@@ -56,7 +56,7 @@ class Paragraph:
 
 def plain_letters(text: str) -> str:
     """Without ligatures, loose accents, special spaces and control characters."""
-    if text.isascii() and text.isprintable():
+    if text.isascii() and text.isprintable() and "`" not in text:
         return text
     text = _LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text)
     return " ".join(unicodedata.normalize("NFC", text.translate(_PLAIN_LETTERS)).split())

@@ -1,0 +1,5 @@
+"""Reads with Tesseract what a PDF holds only as pixels."""
+
+from .reader import PageReader
+
+__all__ = ["PageReader"]
