@@ -44,7 +44,7 @@ def attributes_of(family: Family, evidence: Evidence) -> dict[str, Any]:
         attributes["is_targeted"] = _flag(evidence.weights("is_targeted"))
     if family in POISONING_FAMILIES:
         attributes["is_clean_label"] = _flag(evidence.weights("is_clean_label"))
-    experiments = [passage.text for passage in evidence.of(Source.OWN, Source.EXHIBIT).passages]
+    experiments = [passage.text for passage in evidence.of(Source.OWN, Source.TABLE, Source.EXHIBIT).passages]
     if family is Family.EVASION:  # elsewhere epsilon is usually a privacy budget
         attributes["perturbation_budget"] = _only_value(_PERTURBATION_BUDGET, experiments)
     attributes["query_budget"] = _only_value(_QUERY_BUDGET, [text for text in experiments if "quer" in text])

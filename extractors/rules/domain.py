@@ -5,6 +5,8 @@ from .evidence import Evidence, Source
 
 # A paper on X-ray images or on malware as graphs belongs to its application, not to its kind of data.
 _KINDS_OF_DATA = (Domain.VISION, Domain.NLP, Domain.OTHER)
+_TABULAR = (Domain.HEALTHCARE, Domain.FINANCE)
+_MIN_SIDE_SHARE = 0.25
 _MIN_APPLICATION_SHARE = 0.35
 _MIN_MULTIMODAL_SHARE = 0.5
 _DATASET_FACTOR = 2
@@ -21,10 +23,23 @@ _PHYSICAL_FAMILIES = (
 
 
 def domains_of(evidence: Evidence) -> list[Domain]:
-    """The main domain, then those whose data sets keep appearing in tables and captions."""
+    """The main domain, then those whose data sets or words keep appearing in tables, captions and headings."""
     main = _main_domain(evidence)
-    shown = evidence.of(Source.EXHIBIT).counts("dataset_domain")
-    return [main] + [Domain(value) for value, n in shown.most_common() if value != main and n >= _MIN_SIDE_EXHIBITS]
+    return [main] + [domain for domain in Domain if domain is not main and _is_side_domain(domain, main, evidence)]
+
+
+def _is_side_domain(domain: Domain, main: Domain, evidence: Evidence) -> bool:
+    n_exhibits = evidence.exhibits.counts("dataset_domain")[domain]
+    # One medical or credit table among general benchmarks is one more benchmark.
+    n_tables = (
+        0 if main is Domain.OTHER and domain in _TABULAR else evidence.of(Source.TABLE).counts("dataset_domain")[domain]
+    )
+    if n_exhibits + n_tables >= _MIN_SIDE_EXHIBITS:
+        return True
+    words = evidence.weights("domain")
+    is_distinct = main in _KINDS_OF_DATA and domain not in _KINDS_OF_DATA
+    is_shown = evidence.exhibits.counts("domain")[domain] >= _MIN_SIDE_EXHIBITS
+    return is_distinct and is_shown and words[domain] >= _MIN_SIDE_SHARE * words[main]
 
 
 def modes_of(family: Family, evidence: Evidence) -> list[Mode]:
@@ -46,8 +61,10 @@ def _main_domain(evidence: Evidence) -> Domain:
     weights = {domain: words[domain] + _DATASET_FACTOR * datasets[domain] for domain in reversed(Domain)}
     top = max(weights, key=weights.__getitem__)
     announced = evidence.front.counts("domain")
-    if top in _KINDS_OF_DATA:
-        application = max((domain for domain in weights if domain not in _KINDS_OF_DATA), key=weights.__getitem__)
+    if top in (*_KINDS_OF_DATA, Domain.GRAPH):
+        application = max(
+            (domain for domain in weights if domain not in (*_KINDS_OF_DATA, top)), key=weights.__getitem__
+        )
         if announced[application] and weights[application] >= _MIN_APPLICATION_SHARE * weights[top]:
             return application
     if (

@@ -17,7 +17,8 @@ _N_OPENING_SENTENCES = 15  # stand in for an abstract that the parser did not fi
 class Source(Enum):
     TITLE = auto()
     ABSTRACT = auto()
-    EXHIBIT = auto()  # a caption, a table's headers or a heading
+    TABLE = auto()  # the caption and headers of a table of numbers
+    EXHIBIT = auto()  # another caption, or a heading
     OWN = auto()  # "we", "our", or a pointer to a table
     NEUTRAL = auto()
     CITED = auto()
@@ -26,6 +27,7 @@ class Source(Enum):
 _WEIGHTS = {
     Source.TITLE: 12,
     Source.ABSTRACT: 3,
+    Source.TABLE: 3,
     Source.EXHIBIT: 3,
     Source.OWN: 1,
     Source.NEUTRAL: 0.3,
@@ -73,6 +75,11 @@ class Evidence:
         return self.of(Source.TITLE, Source.ABSTRACT)
 
     @cached_property
+    def exhibits(self) -> "Evidence":
+        """Tables, captions and headings: they show what was run."""
+        return self.of(Source.TABLE, Source.EXHIBIT)
+
+    @cached_property
     def _by_topic(self) -> dict[str, list[Passage]]:
         index: dict[str, list[Passage]] = {}
         for passage in self.passages:
@@ -114,5 +121,5 @@ def _passages(document: Document) -> Iterator[tuple[str, Source, SectionKind]]:
         headers = dict.fromkeys(header for path in table.column_paths + table.row_paths for header in path)
         has_results = any(re.search(r"\d\.\d|\d ?%", cell.text) for cell in table.cells)
         # A table of ticks or prose usually compares the paper with its forerunners.
-        source = Source.EXHIBIT if has_results or not table.cells else Source.NEUTRAL
+        source = Source.TABLE if has_results else Source.OWN
         yield " ; ".join([table.caption, *headers]), source, SectionKind.RESULTS

@@ -8,9 +8,12 @@ from .evidence import Evidence, Source
 POISONING = "poisoning"  # the cue that leaves open which of these families is meant
 POISONING_FAMILIES = (Family.UNTARGETED_POISONING, Family.TARGETED_POISONING, Family.MODEL_POISONING, Family.BACKDOOR)
 
-_EVASION_DISCOUNT = 0.5  # papers of every family speak of adversarial inputs
-_MIN_SIDE_SHARE = 0.3  # of the main family's weight
-_MIN_SIDE_EXHIBITS = 2
+_ADVERSARIAL = "adversarial"  # usually evasion, but said of any attack and of plain malware
+_ADVERSARIAL_DISCOUNT = 0.5
+_EVASION_DISCOUNT = 0.6  # papers of every family speak of adversarial examples
+_MIN_SIDE_SHARE = 0.15  # of the main family's weight
+_MIN_SIDE_EVASION_SHARE = 0.3
+_MIN_SIDE_EXHIBITS = 2  # a table counts twice
 _MIN_BACKDOOR_SHARE = 0.4  # of the weight of poisoning, for the poison to be a backdoor's
 
 # The words of the families on the right also describe how the family on the left works.
@@ -20,39 +23,48 @@ _MEANS = {
     Family.RESOURCE_LATENCY: {Family.EVASION},
     Family.BACKDOOR: {Family.EVASION, Family.MODEL_POISONING},
     Family.TARGETED_POISONING: {Family.EVASION},
+    Family.ATTRIBUTE_INFERENCE: {Family.DATA_RECONSTRUCTION},
 }
 
 
 def families_of(evidence: Evidence) -> list[Family]:
-    """The main family first."""
+    """The main family, then those that tables, captions and headings keep naming."""
     poisoning = _kind_of_poisoning(evidence)
-    weights = _settled(evidence.weights("family"), poisoning)
-    exhibits = _settled(evidence.of(Source.EXHIBIT).counts("family"), poisoning)
-    ranks = {
-        family: weight * (_EVASION_DISCOUNT if family is Family.EVASION else 1) for family, weight in weights.items()
-    }
+    ranks = _settled(evidence.weights("family"), poisoning)
+    shown = _settled(evidence.exhibits.counts("family") + evidence.of(Source.TABLE).counts("family"), poisoning)
+    if Family.EVASION in ranks:
+        ranks[Family.EVASION] *= _EVASION_DISCOUNT
     main, *others = sorted(ranks, key=ranks.__getitem__, reverse=True)
     return [main] + [
         family
         for family in others
-        if ranks[family] >= _MIN_SIDE_SHARE * ranks[main]
-        and exhibits[family] >= _MIN_SIDE_EXHIBITS
+        if ranks[family] >= (_MIN_SIDE_EVASION_SHARE if family is Family.EVASION else _MIN_SIDE_SHARE) * ranks[main]
+        and shown.get(family, 0) >= _MIN_SIDE_EXHIBITS
         and family not in _MEANS.get(main, ())
     ]
 
 
-def _settled(mentions: Counter[str], poisoning: Family) -> Counter[Family]:
-    settled: Counter[Family] = Counter()
+def family_weight(evidence: Evidence) -> float:
+    """How much the passages speak of attacks of any family."""
+    return sum(_settled(evidence.weights("family"), Family.UNTARGETED_POISONING).values())
+
+
+def _settled(mentions: Counter[str], poisoning: Family) -> dict[Family, float]:
+    settled: dict[Family, float] = {}
     for value, weight in mentions.items():
-        settled[poisoning if value == POISONING else Family(value)] += weight
+        family = {POISONING: poisoning, _ADVERSARIAL: Family.EVASION}.get(value) or Family(value)
+        settled[family] = settled.get(family, 0) + weight * (_ADVERSARIAL_DISCOUNT if value == _ADVERSARIAL else 1)
     return settled
 
 
 def _kind_of_poisoning(evidence: Evidence) -> Family:
-    named = evidence.weights("family")
-    if named[Family.BACKDOOR] > _MIN_BACKDOOR_SHARE * (named[POISONING] + named[Family.MODEL_POISONING]):
+    named, altered = evidence.weights("family"), evidence.weights("poisoned")
+    if (
+        named[Family.BACKDOOR] + altered["trigger"] / 2
+        > _MIN_BACKDOOR_SHARE * named[POISONING] + named[Family.MODEL_POISONING]
+    ):
         return Family.BACKDOOR
-    aims = evidence.weights("poisoning")
-    if named[Family.MODEL_POISONING] < named[Family.UNTARGETED_POISONING] + named[Family.TARGETED_POISONING]:
-        del aims[Family.MODEL_POISONING]  # federated clients can also poison just their data
-    return max(POISONING_FAMILIES, key=lambda family: named[family] + aims[family])
+    if altered["model"] > altered["data"]:
+        return Family.MODEL_POISONING
+    aims = evidence.weights("poisoning_aim") + named
+    return max(Family.UNTARGETED_POISONING, Family.TARGETED_POISONING, key=aims.__getitem__)

@@ -10,25 +10,27 @@ from .family import POISONING_FAMILIES
 
 _MIN_WEIGHT = 4  # more than one mention in an abstract or caption
 _MIN_SHARE = 0.3  # of the most stated knowledge
-_MIN_METHOD_WEIGHT = 8
+_MIN_METHOD_WEIGHT = 6
+_MIN_STAND_IN_WEIGHT = 7
+_MIN_FEDERATED_WEIGHT = 15
 _CLOSED_FEEDBACK = (Feedback.SCORE, Feedback.DECISION, Feedback.TRANSFER)
 _FEEDBACK_WITHOUT_GRADIENTS = (*_CLOSED_FEEDBACK, Feedback.NONE)
-_QUERYING_FAMILIES = {
-    Family.MEMBERSHIP_INFERENCE,
-    Family.ATTRIBUTE_INFERENCE,
-    Family.PROPERTY_INFERENCE,
-    Family.MODEL_EXTRACTION,
-    Family.JAILBREAK,
-    Family.PROMPT_INJECTION,
-}
+_INFERENCE_FAMILIES = {Family.MEMBERSHIP_INFERENCE, Family.ATTRIBUTE_INFERENCE, Family.PROPERTY_INFERENCE}
+_QUERYING_FAMILIES = {*_INFERENCE_FAMILIES, Family.MODEL_EXTRACTION, Family.JAILBREAK, Family.PROMPT_INJECTION}
 
 
 def knowledge_of(family: Family, domain: Domain, evidence: Evidence) -> list[Knowledge]:
     """Each knowledge that the paper's experiments cover. The first is that of a result which does not say."""
+    if family in POISONING_FAMILIES:  # there a black box is as often what the defender faces
+        evidence = evidence.where(lambda passage: not passage.says("stance", "defence"))
     run = _stated(evidence)
     if not set(run) - {Knowledge.WHITE_BOX} and _runs_closed_methods(family, evidence):
         run.append(Knowledge.BLACK_BOX)
+    if Knowledge.WHITE_BOX not in run and _runs_open_methods(family, evidence):
+        run.append(Knowledge.WHITE_BOX)
     announced = _announced(evidence.front, family)
+    if evidence.of(Source.OWN, Source.NEUTRAL).weights("stand_in").total() >= _MIN_STAND_IN_WEIGHT:
+        announced.add(False)
     usual = _usual(family, domain, evidence)
     # A setting that neither title nor abstract mentions is a side experiment, beside the family's usual one.
     if not any(is_open(knowledge) == is_open(usual) for knowledge in run) and not (
@@ -73,10 +75,14 @@ def is_open(knowledge: str) -> bool:
 
 def _stated(evidence: Evidence) -> list[Knowledge]:
     weights = evidence.weights("knowledge")
-    least = max(_MIN_WEIGHT, _MIN_SHARE * max(weights.values(), default=0))
-    stated = [Knowledge(value) for value, weight in weights.most_common() if weight >= least]
+    least, tabled = _MIN_SHARE * max(weights.values(), default=0), evidence.of(Source.TABLE).counts("knowledge")
+    stated = [
+        Knowledge(value)
+        for value, weight in weights.most_common()
+        if weight >= _MIN_WEIGHT and (weight >= least or tabled[value])
+    ]
     # Authors use "gray-box" and "black-box" for one setting, unless their tables set the two apart.
-    exhibits = evidence.of(Source.EXHIBIT).counts("knowledge")
+    exhibits = evidence.exhibits.counts("knowledge")
     closed = [knowledge for knowledge in stated if not is_open(knowledge)]
     return [
         knowledge
@@ -86,10 +92,20 @@ def _stated(evidence: Evidence) -> list[Knowledge]:
 
 
 def _runs_closed_methods(family: Family, evidence: Evidence) -> bool:
-    if family not in (Family.EVASION, Family.TARGETED_POISONING, Family.RESOURCE_LATENCY):
+    if family not in (Family.EVASION, Family.TARGETED_POISONING, Family.RESOURCE_LATENCY, Family.JAILBREAK):
         return False
-    shown = evidence.of(Source.TITLE, Source.ABSTRACT, Source.EXHIBIT)
+    shown = evidence.of(Source.TITLE, Source.ABSTRACT, Source.TABLE, Source.EXHIBIT)
     return _closed_mentions(evidence.weights) >= _MIN_METHOD_WEIGHT and _closed_mentions(shown.counts) > 0
+
+
+def _runs_open_methods(family: Family, evidence: Evidence) -> bool:
+    """A gradient method in a table ran on the target itself, unless the paper is about transfer."""
+    if (
+        family not in (Family.EVASION, Family.JAILBREAK)
+        or not evidence.of(Source.TABLE).counts("feedback")[Feedback.GRADIENT]
+    ):
+        return False
+    return evidence.weights("feedback")[Feedback.TRANSFER] < _MIN_METHOD_WEIGHT
 
 
 def _closed_mentions(tally: Callable[[str], Counter[str]]) -> float:
@@ -110,9 +126,11 @@ def _usual(family: Family, domain: Domain, evidence: Evidence) -> Knowledge:
     methods = evidence.weights("feedback")
     if family in (*POISONING_FAMILIES, Family.RESOURCE_LATENCY):
         # These papers state their threat model once and do not repeat it in captions.
-        for value, _ in evidence.weights("knowledge").most_common(1):
+        for value, _ in (evidence.weights("knowledge") + evidence.weights("reach")).most_common(1):
             return Knowledge(value)
         return Knowledge.BLACK_BOX if domain is Domain.RECOMMENDER else Knowledge.WHITE_BOX
+    if family in _INFERENCE_FAMILIES and evidence.weights("setting").total() >= _MIN_FEDERATED_WEIGHT:
+        return Knowledge.WHITE_BOX  # the parties of federated learning see the model
     if family in _QUERYING_FAMILIES:
         return Knowledge.BLACK_BOX
     # Text is discrete, so attacks on it search by querying.

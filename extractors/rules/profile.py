@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ...schemas.document import Document
 from ...schemas.reading import Attack
-from ...schemas.vocabulary import Family, Feedback, Knowledge, Mode, Role
+from ...schemas.vocabulary import Domain, Family, Feedback, Knowledge, Mode, Role, objective_of
 from ..names import name_in
 from .attributes import attributes_of, can_be_targeted
 from .cues import Cues, cues_in
@@ -77,19 +77,24 @@ def profile_paper(document: Document) -> Profile:
     if role is Role.NOT_RELEVANT:
         return Profile(role)
     main, *sides = families_of(evidence)
-    attacks = list(_attacks(main, evidence, evidence))
+    attacks = list(_attacks(main, evidence, domains_of(evidence), evidence))
     for family in sides:
-        about_family = evidence.where(lambda passage, family=family: family in _families_in(passage.cues))
-        attacks += _attacks(family, about_family, evidence)
+        about = evidence.where(lambda passage, family=family: family in _families_in(passage.cues))
+        domains = domains_of(about if about.exhibits.counts("domain") or about.counts("dataset_domain") else evidence)
+        # A second attack of the same kind shares the paper's threat model, unless it is given its own.
+        is_alike = objective_of(family, None) is objective_of(main, None) and family is not Family.EVASION
+        attacks += _attacks(
+            family, evidence if is_alike and not about.weights("knowledge") else about, domains, evidence
+        )
     names = own_names(evidence)
     if role is Role.ATTACK and names:
         attacks[0] = attacks[0].model_copy(update={"method": names[0], "is_own": True})
     return Profile(role, tuple(attacks), names)
 
 
-def _attacks(family: Family, about_family: Evidence, paper: Evidence) -> Iterator[Attack]:
+def _attacks(family: Family, about_family: Evidence, domains: Sequence[Domain], paper: Evidence) -> Iterator[Attack]:
     """The main setting, and each setting that differs from it in one way."""
-    domain, *side_domains = domains_of(paper)
+    domain, *side_domains = domains
     knowledge, *side_knowledge = knowledge_of(family, domain, about_family)
     mode, *side_modes = modes_of(family, about_family)
     attributes = attributes_of(family, paper)
@@ -115,7 +120,7 @@ def _attacks(family: Family, about_family: Evidence, paper: Evidence) -> Iterato
 def _is_run_physically(knowledge: Knowledge, evidence: Evidence) -> bool:
     return any(
         passage.says("mode", Mode.PHYSICAL) and is_open(knowledge) in map(is_open, stated_in(passage.cues))
-        for passage in evidence.of(Source.EXHIBIT, Source.OWN).passages
+        for passage in evidence.of(Source.TABLE, Source.EXHIBIT, Source.OWN).passages
     )
 
 

@@ -8,11 +8,12 @@ from ...schemas.vocabulary import Role
 from ..names import name_in
 from .cues import cues_in
 from .evidence import Evidence, Source
+from .family import family_weight
 
-_MIN_CHARACTERS_PER_PAGE = 600  # slides have fewer
+_MIN_CHARACTERS_PER_PAGE = 500  # slides have fewer
 _MIN_SUBJECT_WEIGHT = 3
-_MIN_FAMILY_WEIGHT = 5
-_MIN_UNANNOUNCED_FAMILY_WEIGHT = 25  # where neither title nor abstract names a family
+_MIN_FAMILY_WEIGHT = 4
+_MIN_UNANNOUNCED_FAMILY_WEIGHT = 15  # where neither title nor abstract names a family
 _MIN_EXPERIMENT_SENTENCES = 4
 _MIN_NAME_USES = 3
 
@@ -22,12 +23,11 @@ _MAX_CLAIM_VOTES = 4
 _NAME = r"((?:\w+-)?[A-Z]\w*(?:[-+ ][A-Z0-9]\w*)*(?:-[a-z]+)?)"
 _TITLE_NAME = re.compile(r"^(\S+(?: \S+)?):")
 _PROPOSE = r"\b(?:propos|present|introduc|develop|design)(?:e|es|s|ing)?"
-_INTRODUCED_NAME = re.compile(
-    rf"(?:\b(?:called|named|dubbed|termed|coined|namely|call it)|{_PROPOSE}),? (?:as )?[“\"]?{_NAME}"
-)
+_CALLED = r"\b(?:called|named|dubbed|termed|coined|namely|call it)"
+_INTRODUCED_NAME = re.compile(rf"(?:{_CALLED}|{_PROPOSE}),? (?:as )?[“\"]?{_NAME}")
 # The acronym of what is proposed, not of what it is built on or aimed at.
 _ABBREVIATED_NAME = re.compile(
-    rf"(?:{_PROPOSE}|called|named|dubbed|termed)(?: (?!(?:on|in|to|of|using|with|that|which|by)\b)[^\s(]+){{1,12}} \({_NAME}\)"
+    rf"(?:{_PROPOSE}|{_CALLED})(?: (?!(?:on|in|to|of|using|with|that|which|by|against)\b)[^\s(]+){{1,12}} \({_NAME}\)"
 )
 
 
@@ -53,20 +53,17 @@ def _is_about_attacks_on_learning(evidence: Evidence) -> bool:
     if min(subjects["learning"], subjects["attack"]) < _MIN_SUBJECT_WEIGHT:
         return False
     is_announced = evidence.front.counts("family") or evidence.of(Source.TITLE).counts("stance")["attack"]
-    return evidence.weights("family").total() >= (
-        _MIN_FAMILY_WEIGHT if is_announced else _MIN_UNANNOUNCED_FAMILY_WEIGHT
-    )
+    return family_weight(evidence) >= (_MIN_FAMILY_WEIGHT if is_announced else _MIN_UNANNOUNCED_FAMILY_WEIGHT)
 
 
 def _has_experiments(evidence: Evidence) -> bool:
     uncited = evidence.where(lambda passage: passage.source is not Source.CITED)
-    is_survey = evidence.of(Source.TITLE).counts("title_genre") or evidence.front.counts("genre")
-    if uncited.counts("own_experiment" if is_survey else "experiment").total() < _MIN_EXPERIMENT_SENTENCES:
-        return False
-    # Pure theory also "uses", "sets" and "observes".
-    return any(uncited.counts(topic) for topic in ("own_experiment", "dataset_domain")) or any(
-        "%" in passage.text for passage in uncited.passages
-    )
+    n_own = uncited.counts("own_experiment").total()
+    if evidence.of(Source.TITLE).counts("title_genre") or evidence.front.counts("genre"):
+        return n_own >= _MIN_EXPERIMENT_SENTENCES and bool(evidence.exhibits.counts("outcome"))
+    # Pure theory also "uses", "sets" and "observes", but shows no outcome and names no data.
+    n_signs = n_own + evidence.exhibits.counts("outcome").total() + bool(uncited.counts("dataset_domain"))
+    return n_signs > 0 and n_signs + uncited.counts("experiment").total() >= _MIN_EXPERIMENT_SENTENCES
 
 
 def _defends(evidence: Evidence) -> bool:

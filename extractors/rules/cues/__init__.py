@@ -65,9 +65,11 @@ def _longest_phrases(node: _Node | None, words: list[str], stems: list[str], sta
 
 @lru_cache(maxsize=65536)
 def _stem(word: str) -> str:
-    is_plural = word.endswith("s") and (word[:-1].isupper() if len(word) == 3 else len(word) > 3 and word[-2] != "s")
-    stem = re.sub("ie$", "y", word[:-1]) if is_plural else word
-    return stem.lower().replace("defens", "defenc").replace("isation", "ization")
+    stem = word.lower()
+    is_plural = bool(re.fullmatch("[A-Z]{2}s", word)) or (len(stem) > 3 and stem[-1] == "s" != stem[-2])
+    if is_plural:
+        stem = re.sub("ie$", "y", stem[:-1])
+    return stem.replace("defens", "defenc").replace("isation", "ization")
 
 
 @cache
