@@ -1,5 +1,6 @@
 """A paper's PDF from its open-access locations."""
 
+import re
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -164,6 +165,9 @@ class Downloader:
             return DownloadFailedError("arXiv refuses this machine (HTTP 403)")
         if not response.is_success:
             return NoOpenPdfError(f"HTTP {status}")
+        # Some servers gzip unasked. Stacked or denser encodings could swell one chunk past any limit.
+        if re.search(r",|br|zstd", response.headers.get("Content-Encoding", "").lower()):
+            return NoOpenPdfError("a compression that was not asked for")
         chunks, head = response.iter_bytes(), b""
         while len(head) < MAX_PAGE_BYTES and (chunk := next(chunks, None)) is not None:
             head += chunk

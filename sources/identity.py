@@ -1,9 +1,10 @@
 """Which known paper a citation is. A false merge loses a paper's numbers, so doubt keeps papers apart."""
 
+import marshal
 from enum import IntEnum
 from functools import lru_cache
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..schemas.document import Citation
 from .identifiers import normal_arxiv_id, normal_doi
@@ -25,7 +26,7 @@ MAX_YEARS_APART = 3  # from a preprint to its journal version
 MAX_YEARS_APART_FOR_VARIANTS = 2
 MIN_SHARED_AUTHORS = 0.5  # of the shorter list
 MIN_SHARED_TITLE_WORDS = 0.25  # below it, with other authors too, a shared id was misprinted
-BLOCK_LETTERS = 14
+BLOCK_LETTERS = 18
 BLOCK_AUTHORS = 2
 MAX_BLOCK_SIZE = 24  # bounds the work per look-up; a block this crowded says little about its members
 
@@ -54,8 +55,8 @@ class PaperIndex:
     """The citations of the known papers. A look-up takes the same time however many there are."""
 
     def __init__(self) -> None:
-        # Plain tuples, which the garbage collector stops walking: a tenth of the time at 100,000 papers.
-        self._rows: dict[str, tuple[tuple[Any, ...], ...]] = {}
+        # Packed, because the garbage collector would walk live records again and again as the index grows.
+        self._rows: dict[str, tuple[bytes, ...]] = {}
         self._kept_ids: dict[str, str] = {}
         self._by_id: dict[str, tuple[str, ...]] = {}
         self._by_block: dict[str, tuple[str, ...]] = {}
@@ -63,7 +64,8 @@ class PaperIndex:
     def add(self, paper_id: str, citation: Citation) -> None:
         """Record a citation of a paper, new or known."""
         paper_id, record = self._kept(paper_id), _read(citation)
-        known, row = self._rows.get(paper_id, ()), (tuple(record.title), *record[1:])
+        known = self._rows.get(paper_id, ())
+        row = marshal.dumps((tuple(record.title), *record[1:]), 2)  # version 2 packs equal values alike
         if row in known:
             return
         self._rows[paper_id] = (*known, row)
@@ -108,7 +110,7 @@ class PaperIndex:
             self._rows[kept_id] = (*self._rows.get(kept_id, ()), *self._rows.pop(alias_id, ()))
 
     def _records(self, paper_id: str) -> tuple[_Record, ...]:
-        return tuple(_Record(Title(*title), *rest) for title, *rest in self._rows[paper_id])
+        return tuple(_Record(Title(*title), *rest) for title, *rest in map(marshal.loads, self._rows[paper_id]))
 
     def _kept(self, paper_id: str) -> str:
         while paper_id in self._kept_ids:
@@ -140,7 +142,7 @@ def _read(citation: Citation) -> _Record:
         read_title(citation.title or ""),
         surnames(citation.authors),
         name_letters(citation.authors),
-        citation.year,
+        int(citation.year) if citation.year else None,
         None if doi_as_arxiv_id else normal_doi(citation.doi),
         arxiv_id,
         None if arxiv_id else publication_key(citation.venue),

@@ -52,6 +52,7 @@ def test_a_passing_fault_is_retried(fault):
         (Reply(status=403), NoOpenPdfError, 1),
         (Reply("<html>Buy this article</html>"), NoOpenPdfError, 1),
         (Reply(status=302, headers={"Location": "/"}), NoOpenPdfError, 11),
+        (Reply(PDF, headers={"Content-Encoding": "gzip, gzip"}), NoOpenPdfError, 1),
         (Reply(CHALLENGE_PAGE), DownloadFailedError, 1),
         (Reply(status=503), DownloadFailedError, 4),
         (Reply(PDF, headers={"Content-Length": "1001"}), PdfTooLargeError, 1),
