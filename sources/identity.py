@@ -26,7 +26,7 @@ MAX_YEARS_APART = 3  # from a preprint to its journal version
 MAX_YEARS_APART_FOR_VARIANTS = 2
 MIN_SHARED_AUTHORS = 0.5  # of the shorter list
 MIN_SHARED_TITLE_WORDS = 0.25  # below it, with other authors too, a shared id was misprinted
-BLOCK_LETTERS = 18
+BLOCK_LETTERS = 14
 BLOCK_AUTHORS = 2
 MAX_BLOCK_SIZE = 24  # bounds the work per look-up; a block this crowded says little about its members
 
