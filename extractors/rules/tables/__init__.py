@@ -1,6 +1,6 @@
 """Selects the cells of a paper's tables that report an attack's result. docs/rules-tables.md says how."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ from ...rates import METRICS_WITH_CLEAN_VALUE
 from ..profile import Profile
 from .attribution import Attribution
 from .clean import CleanValues, mark_clean
-from .cues import Measure, Quantity
 from .defended import Defences
 from .entries import Entry, entries_of
 from .metrics import Evidence, metric_of
@@ -44,8 +43,8 @@ def select_cells(document: Document, profile: Profile) -> list[tuple[Attack, Tab
     paper = PaperText(document)
     sheets = [Sheet(index, table, paper, profile) for index, table in enumerate(document.tables)]
     tables = [entries_of(sheet) for sheet in sheets]
-    if usual := _usual_measure(tables):
-        tables = [entries or entries_of(sheet, usual) for sheet, entries in zip(sheets, tables, strict=True)]
+    told = [entry for entries in tables for entry in entries]
+    tables = [entries or entries_of(sheet, told) for sheet, entries in zip(sheets, tables, strict=True)]
     evidence = []
     for entries in filter(None, tables):
         mark_clean(entries)
@@ -58,19 +57,6 @@ def select_cells(document: Document, profile: Profile) -> list[tuple[Attack, Tab
     return [(result.attack, _selection(result, pairs)) for result, pairs in rows.items()]
 
 
-def _usual_measure(tables: list[list[Entry]]) -> Measure | None:
-    """The measure that most of the paper's tables report."""
-    measures = [
-        {e.measure.quantity: e.measure for e in entries if e.measure.quantity is not Quantity.CLEAN_ACCURACY}
-        for entries in tables
-    ]
-    counts = Counter(quantity for table in measures for quantity in table)
-    if not counts:
-        return None
-    commonest = counts.most_common(1)[0][0]
-    return next(table[commonest] for table in measures if commonest in table)
-
-
 def _results(entries: list[Entry], evidence: Evidence, clean_values: CleanValues) -> Iterator[tuple[_Result, int, int]]:
     sheet = entries[0].sheet
     attribution = Attribution(sheet)
@@ -81,7 +67,7 @@ def _results(entries: list[Entry], evidence: Evidence, clean_values: CleanValues
         and (attack := attribution.attack_of(entry))
         and (metric := metric_of(entry, attack, evidence))
     ]
-    defences = Defences(sheet, [entry for entry, _, _ in rated])
+    defences = Defences(sheet, entries, [entry for entry, _, _ in rated])
     for entry, attack, metric in rated:
         clean = clean_values.for_entry(entry) if metric in METRICS_WITH_CLEAN_VALUE else None
         pointer = clean and CleanCells(

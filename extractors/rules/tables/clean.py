@@ -5,11 +5,10 @@ from collections import defaultdict
 from statistics import mean
 
 from ...names import names_in
-from .cues import SCORES, Quantity, measures_in, says, without
-from .entries import Entry
+from .cues import SCORES, Measure, Quantity, measures_in, says, without
+from .entries import COLUMN, ROW, Entry
 from .sheet import Heading
 
-_ROW, _COLUMN = 0, 1
 # A "baseline" is no attack where it succeeds less than this often, and less than half as often as the others.
 _HIGHEST_CONTROL_RATE = 0.25
 # An attack may by chance raise a score a little. Beyond this, the clean value belongs to something else.
@@ -19,19 +18,32 @@ _RISING = {Quantity.SUCCESS, Quantity.TRANSFER, Quantity.ERROR, Quantity.HIT}
 
 def mark_clean(entries: list[Entry]) -> None:
     """Set `is_clean` on the entries of one table."""
-    has_clean_column = any(entry.headings[_COLUMN].is_clean for entry in entries)
+    _doubt_success(entries)
+    has_clean_column = any(entry.headings[COLUMN].is_clean for entry in entries)
     for entry in entries:
         row, column = entry.headings
         # Beside a clean column, a row called "clean" may say how the model was trained.
         is_clean_row = row.is_clean and not (has_clean_column and entry.measure.quantity in SCORES)
         entry.is_clean = column.is_clean or is_clean_row or entry.measure.quantity is Quantity.CLEAN_ACCURACY
-    for axis in (_COLUMN, _ROW):
+    for axis in (COLUMN, ROW):
         _mark_references(entries, axis)
         _mark_plain_scores(entries, axis)
 
 
+def _doubt_success(entries: list[Entry]) -> None:
+    """Numbers that only the text calls success are accuracies if they are highest without the attack."""
+    doubtful = [e for e in entries if not e.is_headed and e.measure.quantity in (Quantity.SUCCESS, Quantity.TRANSFER)]
+    sheet = entries[0].sheet
+    if not doubtful or any(measure.quantity is Quantity.SUCCESS for measure in sheet.measures_in(sheet.title)):
+        return
+    clean = [entry.value for entry in doubtful if any(heading.is_clean for heading in entry.headings)]
+    if clean and len(clean) < len(doubtful) and mean(clean) > mean(entry.value for entry in doubtful):
+        for entry in doubtful:
+            entry.measure = Measure(Quantity.ACCURACY)
+
+
 def _mark_references(entries: list[Entry], axis: int) -> None:
-    """ "Original" or "None" can mean no attack or no defence. Without an attack, the model does best."""
+    """A line called "original" or "none" can mean no attack or no defence. Without an attack, the model does best."""
     kinds: dict[tuple[bool, str], list[Entry]] = defaultdict(list)
     for entry in entries:
         if not entry.is_clean:
@@ -85,8 +97,8 @@ class CleanValues:
         self._by_subject: dict[tuple[str, frozenset[str]], list[Entry]] = defaultdict(list)
         for entry in entries:
             if entry.is_clean and (entry.measure.quantity in SCORES or entry.measure.quantity is Quantity.HIT):
-                self._by_line[entry.sheet.index, _ROW, entry.row].append(entry)
-                self._by_line[entry.sheet.index, _COLUMN, entry.column].append(entry)
+                self._by_line[entry.sheet.index, ROW, entry.row].append(entry)
+                self._by_line[entry.sheet.index, COLUMN, entry.column].append(entry)
                 self._by_subject[entry.measure.unit, _subject(entry)].append(entry)
 
     def for_entry(self, entry: Entry) -> Entry | None:
@@ -94,7 +106,7 @@ class CleanValues:
 
     def _in_line_with(self, entry: Entry) -> Entry | None:
         index = entry.sheet.index
-        in_line = [*self._by_line[index, _ROW, entry.row], *self._by_line[index, _COLUMN, entry.column]]
+        in_line = [*self._by_line[index, ROW, entry.row], *self._by_line[index, COLUMN, entry.column]]
         candidates = [clean for clean in in_line if clean.measure.unit == entry.measure.unit and clean.value]
         return min(candidates, key=lambda clean: _distance(entry, clean), default=None)
 
@@ -117,10 +129,10 @@ class CleanValues:
 
 def _distance(entry: Entry, clean: Entry) -> tuple[int, int, bool, int]:
     """Nearest is a clean value of the same group, and then the last one before the entry."""
-    axis = _COLUMN if clean.row == entry.row else _ROW
+    axis = COLUMN if clean.row == entry.row else ROW
     own, other = entry.headings[axis].labels, clean.headings[axis].labels
     foreign = [label for label in other if label not in own and _subject_words(label)]
-    steps = entry.column - clean.column if axis == _COLUMN else entry.row - clean.row
+    steps = entry.column - clean.column if axis == COLUMN else entry.row - clean.row
     return len(foreign), -len(set(own) & set(other)), steps < 0, abs(steps)
 
 

@@ -2,86 +2,101 @@
 
 from ....schemas.vocabulary import Defence, Role
 from ..defence import defence_in
-from .cues import Quantity, says
-from .entries import Entry
+from .cues import SCORES, says
+from .entries import COLUMN, ROW, Entry
 from .sheet import Heading, Sheet
 
 
 class Defences:
-    def __init__(self, sheet: Sheet, results: list[Entry]) -> None:
+    def __init__(self, sheet: Sheet, entries: list[Entry], results: list[Entry]) -> None:
+        """`results` are those of the table's `entries` that get a rate."""
         self._sheet = sheet
-        rows = {entry.row: entry.headings[0] for entry in results}
-        columns = {entry.column: entry.headings[1] for entry in results}
-        corner = any(says("defence_axis", header) for header in sheet.corner)
-        self._rows = self._along(rows, is_said_to_list_defences=corner)
-        self._columns = self._along(columns, is_said_to_list_defences=corner and not self._rows)
-        self._default = self._of_table(results)
+        self._of_table = self._said_of_table(results)
+        self._is_about_defences = self._of_table is not Defence.NONE or says("defence_axis", sheet.caption)
+        is_listed = any(says("defence_axis", header) for header in sheet.corner)
+        self._lines: dict[int, dict[int, Defence]] = {}
+        for axis in (ROW, COLUMN):
+            headings = {entry.line(axis): entry.headings[axis] for entry in results}
+            # Beside a clean accuracy, "Robust" is the accuracy under attack and not a kind of model.
+            clean_lines = {e.line(axis) for e in entries if e.is_clean and e.measure.quantity in SCORES}
+            is_of_inputs = bool(clean_lines - set(headings))
+            named = {line: self._named_by(heading, is_of_inputs) for line, heading in headings.items()}
+            self._lines[axis] = self._completed(named, headings, is_listed and self._lists_defences(axis, results))
 
     def at(self, entry: Entry) -> Defence:
-        said = [found for found in (self._rows.get(entry.row), self._columns.get(entry.column)) if found]
-        return next((found for found in said if found is not Defence.NONE), said[0] if said else self._default)
+        said = [found for axis in (ROW, COLUMN) if (found := self._lines[axis].get(entry.line(axis)))]
+        return next((found for found in said if found is not Defence.NONE), said[0] if said else self._of_table)
 
-    def _along(self, headings: dict[int, Heading], *, is_said_to_list_defences: bool) -> dict[int, Defence]:
+    def _lists_defences(self, axis: int, results: list[Entry]) -> bool:
+        """A corner such as "Attack \\ Defence" is true of the axis that does not list attacks."""
+        if not any(says("attacked", header) and says("defence_axis", header) for header in self._sheet.corner):
+            return axis == ROW and not self._has_only_attacks(ROW, results)
+        share = [sum(entry.headings[each].is_attacked for entry in results) for each in (axis, 1 - axis)]
+        return share[0] < share[1]
+
+    def _has_only_attacks(self, axis: int, results: list[Entry]) -> bool:
+        return all(len(e.headings[axis].labels) == 1 and e.headings[axis].is_attacked for e in results)
+
+    def _completed(
+        self, named: dict[int, Defence | None], headings: dict[int, Heading], is_listed: bool
+    ) -> dict[int, Defence]:
         """The defence of each row or column, or nothing where they do not differ in that."""
-        named = {index: self._named_by(heading) for index, heading in headings.items()}
-        is_plain = {index: any(says("undefended", label) for label in h.labels) for index, h in headings.items()}
-        defences = [found for found in named.values() if found and found is not Defence.NONE]
-        lists_defences = is_said_to_list_defences or Defence.NONE in named.values()
-        if not defences and not lists_defences and not (any(is_plain.values()) and self._is_about_defences):
+        plain = [line for line, heading in headings.items() if not named[line] and self._plain_label(heading)]
+        undefended = [line for line in headings if named[line] is Defence.NONE or line in plain]
+        has_defence = any(found not in (None, Defence.NONE) for found in named.values())
+        is_compared = is_listed or len(undefended) > len(plain) or (self._is_about_defences and bool(undefended))
+        if not has_defence and not is_compared:
             return {}
-        unnamed = [index for index, found in named.items() if not found and not is_plain[index]]
-        has_undefended = Defence.NONE in named.values() or any(is_plain.values())
-        found = {index: named[index] or Defence.NONE for index in headings}
-        for index in unnamed:
-            if has_undefended and self._differs_only_in_defence(headings[index], headings):
-                is_defended = True
+        unnamed = [line for line in headings if not named[line] and line not in plain]
+        found = {line: named[line] or Defence.NONE for line in headings}
+        for line in unnamed:
+            if undefended:
+                is_defended = is_compared and any(self._replaces(headings[line], headings[u]) for u in undefended)
             else:
-                is_defended = is_said_to_list_defences or self._is_unnamed_defence(index, headings, unnamed)
-            found[index] = Defence.OTHER if is_defended else Defence.NONE
+                # Where every other line names a defence, the first is what they are compared with.
+                is_first = has_defence and unnamed == [min(headings)] and not says("citation", headings[line].text)
+                is_defended = not is_first and (is_listed or self._is_unknown_defence(headings[line]))
+            found[line] = Defence.OTHER if is_defended else Defence.NONE
         return found
 
-    def _differs_only_in_defence(self, heading: Heading, headings: dict[int, Heading]) -> bool:
+    def _replaces(self, heading: Heading, undefended: Heading) -> bool:
         """Whether an unknown name stands where another row or column says "no defence"."""
-        for other in headings.values():
-            for level, label in enumerate(other.labels):
-                is_undefended = says("undefended", label) or self._defence_in(label) is Defence.NONE
-                if is_undefended and len(heading.labels) > level and heading.labels[level] != label:
-                    return self._is_about_defences or self._defence_in(label) is Defence.NONE
-        return False
+        label = self._plain_label(undefended)
+        level = undefended.labels.index(label) if label else 0
+        return len(heading.labels) > level and not self._sheet.is_plain_model(heading.labels[level])
 
-    def _is_unnamed_defence(self, index: int, headings: dict[int, Heading], unnamed: list[int]) -> bool:
-        if says("citation", headings[index].text):
-            return True
-        # Where every other line names a defence, the first is what they are compared with.
-        is_lone_first = unnamed == [min(headings)]
-        return not is_lone_first and self._is_about_defences
+    def _is_unknown_defence(self, heading: Heading) -> bool:
+        if heading.labels and self._sheet.is_plain_model(heading.labels[-1]):
+            return False
+        return self._of_table is not Defence.NONE or (says("citation", heading.text) and not heading.is_attacked)
 
-    @property
-    def _is_about_defences(self) -> bool:
-        return self._sheet.profile.role is Role.DEFENCE or self._defence_in(self._sheet.title) is not None
+    def _plain_label(self, heading: Heading) -> str | None:
+        labels = (label for label in heading.labels if says("undefended", label) or self._in(label) is Defence.NONE)
+        return next(labels, None)
 
-    def _named_by(self, heading: Heading) -> Defence | None:
-        is_defence_paper = self._sheet.profile.role is Role.DEFENCE
+    def _named_by(self, heading: Heading, is_of_inputs: bool) -> Defence | None:
         for label in reversed(heading.labels):
             if says("undefended", label):
                 continue
-            if found := self._defence_in(label) or self._defence_in(self._sheet.paper.with_long_forms(label)):
+            if found := self._in(label) or self._in(self._sheet.paper.with_long_forms(label)):
                 return found
-            if is_defence_paper and self._sheet.names_own_method(label):
-                return Defence.OTHER
+            if not is_of_inputs and says("robust_model", label):
+                return Defence.ADVERSARIAL_TRAINING
         return None
 
-    def _of_table(self, results: list[Entry]) -> Defence:
+    def _said_of_table(self, results: list[Entry]) -> Defence:
         sheet = self._sheet
-        if found := self._defence_in(sheet.title):
+        if found := self._in(sheet.title):
             return found
-        if sheet.profile.role is Role.DEFENCE:
-            return Defence.OTHER
-        is_robust = any(entry.measure.words.lower().startswith("robust") for entry in results)
-        if is_robust and all(entry.measure.quantity is Quantity.ROBUST_ACCURACY for entry in results):
+        if says("robust_models", sheet.title):
             return Defence.ADVERSARIAL_TRAINING
         heading = sheet.table.section.heading.split(" / ")[-1] if sheet.table.section else ""
-        return self._defence_in(heading) or Defence.NONE
+        if sheet.profile.role is not Role.DEFENCE:
+            return self._in(heading) or Defence.NONE
+        # A defence's paper may first show that the attack works. Then nothing near the table names a defence.
+        nearby = [sheet.caption, *sheet.mentions, *(h.text for entry in results for h in entry.headings)]
+        is_motivation = sheet.mentions and not says("ablation", sheet.title) and not any(map(self._in, set(nearby)))
+        return Defence.NONE if is_motivation else Defence.OTHER
 
-    def _defence_in(self, text: str) -> Defence | None:
+    def _in(self, text: str) -> Defence | None:
         return defence_in(text, self._sheet.profile)

@@ -1,7 +1,7 @@
 """Decides what each number of a table measures, and on which scale."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
@@ -9,7 +9,9 @@ from ....schemas.reading import Scale
 from .cells import Numbers, Shape
 from .cues import SCORES, Measure, Quantity, says
 from .sheet import Heading, Sheet
+from .stated import borrowed_measures, single_measure, stated_measures
 
+ROW, COLUMN = 0, 1
 # Under a header that says "%", numbers that all lie between this and 1 are fractions all the same.
 _LOWEST_MISLABELLED_FRACTION = 0.3
 
@@ -31,6 +33,9 @@ class Entry:
     def headings(self) -> tuple[Heading, Heading]:
         return self.sheet.rows[self.row], self.sheet.columns[self.column]
 
+    def line(self, axis: int) -> int:
+        return self.row if axis == ROW else self.column
+
     @property
     def cell(self) -> Numbers:
         return self.sheet.cells[self.row, self.column]
@@ -50,12 +55,12 @@ class Entry:
         return self.printed / 100 if self.has_percent_sign or self.scale is Scale.PERCENT else self.printed
 
 
-def entries_of(sheet: Sheet, usual: Measure | None = None) -> list[Entry]:
-    """`usual` is what the paper's other tables measure, for a table that does not say."""
+def entries_of(sheet: Sheet, others: Sequence[Entry] = ()) -> list[Entry]:
+    """`others` are those of the paper's other tables, for a table that does not say what it measures."""
     if not sheet.cells or says("quoted", sheet.title):
         return []
-    stated = _stated_measures(sheet) or ([usual] if usual and _may_borrow_measure(sheet) else [])
-    layout = _Layout(sheet, next((measure for measure in stated if measure.is_rate), None))
+    stated = stated_measures(sheet) or borrowed_measures(sheet, [(e.headings[COLUMN], e.measure) for e in others])
+    layout = _Layout(sheet, single_measure(sheet, stated))
     lines: dict[tuple[int, int], list[Entry]] = defaultdict(list)
     for (row, column), cell in sheet.cells.items():
         measure, heading = layout.measure_at(row, column)
@@ -64,30 +69,6 @@ def entries_of(sheet: Sheet, usual: Measure | None = None) -> list[Entry]:
                 entry = Entry(sheet, row, column, number, part, is_headed=heading is not None)
                 lines[row if layout.is_by_row else column, number].append(entry)
     return _scaled(list(lines.values()), sheet)
-
-
-def _stated_measures(sheet: Sheet) -> list[Measure]:
-    """What the table as a whole is said to measure, by the nearest text that says so."""
-    if sheet.is_about_something_else:
-        return []
-    vague: list[Measure] = []
-    for text in (" / ".join(sheet.corner), sheet.title, sheet.caption, *sheet.mentions):
-        measures = sheet.measures_in(text)
-        rates = [measure for measure in measures if measure.is_rate]
-        if firm := [measure for measure in measures if measure.quantity is not Quantity.TRANSFER]:
-            if any(measure.is_rate for measure in firm) and not (vague and text in sheet.mentions[1:]):
-                return firm
-        if rates and not vague:
-            vague = [Measure(Quantity.SUCCESS, rates[0].words)]
-    return vague
-
-
-def _may_borrow_measure(sheet: Sheet) -> bool:
-    if sheet.is_about_something_else or says("detector", sheet.title):
-        return False
-    headings = [*sheet.rows.values(), *sheet.columns.values()]
-    is_of_attack = sheet.names_attack(sheet.title) or any(heading.is_attacked for heading in headings)
-    return is_of_attack and says("results", sheet.title)
 
 
 class _Layout:
@@ -101,8 +82,6 @@ class _Layout:
         axis = rows if self.is_by_row else columns
         named = [heading.measure for heading in axis if heading.measure and heading.names_rate]
         self.stated = stated
-        if stated and stated.quantity is Quantity.CLEAN_ACCURACY and len(sheet.measures_in(sheet.title)) > 1:
-            self.stated = Measure(Quantity.ACCURACY, stated.words)
         # In "Accuracy | FGSM | PGD" the attacks' columns go on with the first one's measure.
         self.continued = named[0] if len(named) == 1 and named[0].quantity in SCORES else None
         n_settings = sum(bool(h.measure and h.measure.quantity is Quantity.SETTING) for h in columns)

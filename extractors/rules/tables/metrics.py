@@ -22,15 +22,16 @@ class Evidence:
     def __init__(self, entries: list[Entry]) -> None:
         sheet = entries[0].sheet
         results = [entry for entry in entries if not entry.is_clean]
+        clean = [entry.value for entry in entries if entry.is_clean]
         self.quantities = {entry.measure.quantity for entry in results}
         self.has_clean_scores = any(entry.is_clean and entry.measure.quantity in SCORES for entry in entries)
         self.is_many_way = any(entry.value < _LOWEST_TWO_WAY_ACCURACY for entry in results)
         self.has_attack_in_headers = any(heading.is_attacked for entry in results for heading in entry.headings)
         self.caption_names_attack = says("under_attack", sheet.title) or sheet.names_attack(sheet.title)
         self.is_of_clean_inputs = says("without_attack", sheet.title) and not says("under_attack", sheet.title)
+        self.is_control = says("no_attack", sheet.title) and not (self.has_attack_in_headers or clean)
         self.is_of_victim = says("victim", sheet.title)
         self.is_of_detector = says("detector", sheet.title)
-        clean = [entry.value for entry in entries if entry.is_clean]
         self.scores_fall = bool(clean and results) and mean(e.value for e in results) < mean(clean) - _CLEAR_FALL
         self.is_defence_paper = sheet.profile.role is Role.DEFENCE
         self.text_names_attack = any(says("under_attack", text) for text in (sheet.caption, *sheet.mentions))
@@ -47,7 +48,7 @@ class Evidence:
 
 
 def metric_of(entry: Entry, attack: Attack, evidence: Evidence) -> Metric | None:
-    if entry.is_clean or any(heading.is_control for heading in entry.headings):
+    if entry.is_clean or evidence.is_control or any(heading.is_control for heading in entry.headings):
         return None
     if entry.measure.quantity in (Quantity.SUCCESS, Quantity.TRANSFER):
         return Metric.SUCCESS_RATE
@@ -135,7 +136,7 @@ def _is_detectors_score(entry: Entry, attack: Attack, evidence: Evidence) -> boo
 def _of_implant(entry: Entry, attack: Attack, evidence: Evidence) -> Metric | None:
     quantity = entry.measure.quantity
     if quantity is Quantity.ATTACK_ACCURACY:
-        return Metric.SUCCESS_RATE
+        return None if Quantity.SUCCESS in evidence.quantities else Metric.SUCCESS_RATE
     if attack.family not in _IMPLANTING:
         is_degraded = quantity is Quantity.ROBUST_ACCURACY and not evidence.reports_success
         return Metric.ACCURACY_UNDER_ATTACK if is_degraded else None

@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ....schemas.document import Table
-from ...names import name_in
+from ....schemas.vocabulary import Role
+from ...names import canonical_name, name_in
 from ..profile import Profile
 from .cells import Numbers, read_cell
 from .cues import Measure, Quantity, measures_in, plain, says, without
 from .paper import PaperText
 
 _QUALIFIER = re.compile(r"\(.*?\)|\s(?:of|for|on|at|with|per|under|vs\.?)\s.*", re.I)
+_OUR = re.compile(r"\bour\s(?!attack|method|approach)", re.I)
 _PARTS = re.compile(r"(?<!\bw)/|[(|→]")
 _SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\bal)(?<!\b[Aa]vg)(?<!\b[Aa]cc)(?<!\b[Aa]dv)\.\s+(?=[A-Z“\"(])")
 _LEAD_IN = re.compile(
@@ -74,12 +76,12 @@ class Sheet:
         return bool(measures) and not any(measure.is_rate for measure in measures)
 
     def names_attack(self, text: str) -> bool:
-        is_own = self.profile.role == "attack" and self.names_own_method(text)
+        is_own = self.profile.role is Role.ATTACK and self.profile.names_own_work(_OUR.sub("", text))
         return is_own or says("attacked", without("clean", text)) or name_in("method", text) is not None
 
-    def names_own_method(self, text: str) -> bool:
-        names = (re.escape(name) for name in self.profile.own_names)
-        return says("own", text) or any(re.search(rf"(?<!\w){name}(?![a-z])", text) for name in names)
+    def is_plain_model(self, label: str) -> bool:
+        """Whether `label` is a known model's name and nothing more."""
+        return name_in("target_model", label) == canonical_name("target_model", label)
 
     def _row_labels(self) -> list[list[str]]:
         """A column of words among the numbers labels its rows too."""
@@ -111,15 +113,15 @@ class Sheet:
 
 def _measure_of(label: str) -> Measure | None:
     """The last noun decides, as in "query success rate" and "ASR gain"; a qualifier counts only where it is alone."""
-    for text in (_QUALIFIER.sub("", label).strip(), label):
-        measures = measures_in(text)
-        if firm := [measure for measure in measures if measure.quantity is not Quantity.SETTING]:
-            is_qualified = any(measure.quantity is Quantity.OTHER for measure in measures_in(label)[:1])
-            if is_qualified and text != label and not firm[-1].is_rate:
-                return measures_in(label)[0]
-            specific = [m for m in firm if m.quantity not in (Quantity.ACCURACY, Quantity.AUC)]
-            return specific[-1] if specific and specific[-1].is_rate else firm[-1]
-    return next(iter(measures_in(label) or measures_in(_QUALIFIER.sub("", label).strip())), None)
+    measures = measures_in(label)
+    if measures and measures[0].quantity is Quantity.OTHER and _QUALIFIER.search(measures[0].words):
+        return measures[0]
+    head = measures_in(_QUALIFIER.sub("", label).strip())
+    for found in (head, measures):
+        if firm := [measure for measure in found if measure.quantity is not Quantity.SETTING]:
+            # "Accuracy under attack" is more than its head says.
+            return measures[0] if measures and measures[0].words.startswith(firm[-1].words) else firm[-1]
+    return next(iter(measures or head), None)
 
 
 def _parts_of(label: str) -> tuple[Measure | None, ...]:
