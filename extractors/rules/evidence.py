@@ -11,6 +11,8 @@ from ...schemas.document import Document, SectionKind, Sentence
 from .cues import Cues, cues_in
 
 _CITATION = re.compile(r"\[\d[\d,;\s–-]*\]|[A-Z][a-z]+,? \(?(?:19|20)\d\d[a-z]?[);]")
+_ABBREVIATION = re.compile(r"\b([A-Z]{2,5})s?\b")
+_DEFINITION = re.compile(r"\(([A-Z]{2,5})s?\)")
 _N_OPENING_SENTENCES = 15  # stand in for an abstract that the parser did not find
 
 
@@ -89,7 +91,14 @@ class Evidence:
 
 
 def gather(document: Document) -> Evidence:
-    return Evidence(tuple(Passage(text, source, cues_in(text), kind) for text, source, kind in _passages(document)))
+    meanings = _abbreviated_attacks(document)
+    passages = []
+    for text, source, kind in _passages(document):
+        spelled_out = (
+            [meanings[short] for short in _ABBREVIATION.findall(text) if short in meanings] if meanings else []
+        )
+        passages.append(Passage(text, source, cues_in(" ; ".join([text, *spelled_out])), kind))
+    return Evidence(tuple(passages))
 
 
 def source_of(sentence: Sentence) -> Source:
@@ -107,6 +116,19 @@ def source_of(sentence: Sentence) -> Source:
     if voices or (not is_about_experiments and _CITATION.search(sentence.text)):
         return Source.CITED
     return Source.NEUTRAL
+
+
+def _abbreviated_attacks(document: Document) -> dict[str, str]:
+    """One paper's MIA is membership inference and another's is model inversion; an AE may be an autoencoder."""
+    meanings: dict[str, str] = {}
+    for sentence in document.sentences:
+        for found in _DEFINITION.finditer(sentence.text):
+            short = found[1]
+            words = re.findall(r"[^\W\d_]+", sentence.text[: found.start()])[-len(short) :]
+            is_spelled = "".join(word[0] for word in words).upper() == short
+            if is_spelled and cues_in(" ".join(words)).keys() & {"family", "knowledge"}:
+                meanings.setdefault(short, " ".join(words))
+    return meanings
 
 
 def _passages(document: Document) -> Iterator[tuple[str, Source, SectionKind]]:

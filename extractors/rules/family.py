@@ -14,7 +14,7 @@ _EVASION_DISCOUNT = 0.6  # papers of every family speak of adversarial examples
 _MIN_SIDE_SHARE = 0.15  # of the main family's weight
 _MIN_SIDE_EVASION_SHARE = 0.3
 _MIN_SIDE_EXHIBITS = 2  # a table counts twice
-_MIN_BACKDOOR_SHARE = 0.4  # of the weight of poisoning, for the poison to be a backdoor's
+_MIN_BACKDOOR_SHARE = 0.7  # of the weight of poisoning, for the poison to be a backdoor's
 
 # The words of the families on the right also describe how the family on the left works.
 _MEANS = {
@@ -59,10 +59,8 @@ def _settled(mentions: Counter[str], poisoning: Family) -> dict[Family, float]:
 
 def _kind_of_poisoning(evidence: Evidence) -> Family:
     named, altered = evidence.weights("family"), evidence.weights("poisoned")
-    if (
-        named[Family.BACKDOOR] + altered["trigger"] / 2
-        > _MIN_BACKDOOR_SHARE * named[POISONING] + named[Family.MODEL_POISONING]
-    ):
+    poisoning = sum(named[value] for value in (POISONING, *POISONING_FAMILIES) if value != Family.BACKDOOR)
+    if named[Family.BACKDOOR] + altered["trigger"] > _MIN_BACKDOOR_SHARE * poisoning:
         return Family.BACKDOOR
     if altered["model"] > altered["data"]:
         return Family.MODEL_POISONING

@@ -79,7 +79,7 @@ def _stated(evidence: Evidence) -> list[Knowledge]:
     stated = [
         Knowledge(value)
         for value, weight in weights.most_common()
-        if weight >= _MIN_WEIGHT and (weight >= least or tabled[value])
+        if weight >= _MIN_WEIGHT and (weight >= least or (tabled[value] and weight >= _MIN_METHOD_WEIGHT))
     ]
     # Authors use "gray-box" and "black-box" for one setting, unless their tables set the two apart.
     exhibits = evidence.exhibits.counts("knowledge")

@@ -18,7 +18,9 @@ from .knowledge import feedback_of, implied_by_methods, is_open, knowledge_of, s
 from .role import own_names, role_of
 
 _Value = TypeVar("_Value")
-_OURS = re.compile(r"\b(?:ours?|proposed)\b", re.IGNORECASE)
+_OURS = re.compile(
+    r"\b(?:ours|proposed|our(?! (?:experiment|result|evaluation|setting|stud|work|paper)))\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Profile:
         domain = _choose([attack.domain for attack in attacks], domains)
         mode = _choose([attack.mode for attack in attacks], (said.get("mode", ()) for said in cues))
         nearest = max(attacks, key=lambda attack: (attack.domain is domain, attack.knowledge is knowledge))
-        feedback = next(attack.feedback for attack in attacks if attack.knowledge is knowledge)
+        feedback = next((attack.feedback for attack in attacks if attack.knowledge is knowledge), Feedback.UNSTATED)
         update = {"knowledge": knowledge, "domain": domain, "mode": mode}
         update |= {"feedback": _choose_feedback(knowledge, feedback, cues)} | self._authorship(contexts)
         if can_be_targeted(family):
@@ -138,6 +140,10 @@ def _choose(options: Sequence[_Value], mentions: Iterable[Iterable[Any]]) -> _Va
 
 def _choose_knowledge(options: Sequence[Knowledge], cues: Sequence[Cues]) -> Knowledge:
     """Any statement outranks any method, since a transferred PGD example is not white-box."""
+    # A number that is itself called white-box must not join the paper's black-box ones, nor the reverse.
+    nearest = stated_in(cues[0]) if cues and "knowledge" in cues[0] else set()
+    if len(nearest) == 1 and is_open(*nearest) not in map(is_open, options):
+        return nearest.pop()
     closed = [option for option in options if not is_open(option)][:1]
 
     def in_papers_terms(said: set[Knowledge]) -> set[Knowledge]:

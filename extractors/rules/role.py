@@ -15,6 +15,7 @@ _MIN_SUBJECT_WEIGHT = 3
 _MIN_FAMILY_WEIGHT = 4
 _MIN_UNANNOUNCED_FAMILY_WEIGHT = 15  # where neither title nor abstract names a family
 _MIN_EXPERIMENT_SENTENCES = 4
+_N_SURVEY_FAMILIES = 6
 _MIN_NAME_USES = 3
 
 _TITLE_VOTES = 3
@@ -59,7 +60,8 @@ def _is_about_attacks_on_learning(evidence: Evidence) -> bool:
 def _has_experiments(evidence: Evidence) -> bool:
     uncited = evidence.where(lambda passage: passage.source is not Source.CITED)
     n_own = uncited.counts("own_experiment").total()
-    if evidence.of(Source.TITLE).counts("title_genre") or evidence.front.counts("genre"):
+    is_broad = sum(weight >= _MIN_FAMILY_WEIGHT for weight in evidence.weights("family").values()) >= _N_SURVEY_FAMILIES
+    if is_broad or evidence.of(Source.TITLE).counts("title_genre") or evidence.front.counts("genre"):
         return n_own >= _MIN_EXPERIMENT_SENTENCES and bool(evidence.exhibits.counts("outcome"))
     # Pure theory also "uses", "sets" and "observes", but shows no outcome and names no data.
     n_signs = n_own + evidence.exhibits.counts("outcome").total() + bool(uncited.counts("dataset_domain"))

@@ -1,5 +1,6 @@
 """Selects the rates that a paper states in its sentences."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ...schemas.document import Document, SectionKind, Sentence
@@ -14,6 +15,7 @@ from .knowledge import is_open
 from .profile import Profile
 from .statements import Statement, statements_in
 
+_BEFORE = re.compile(r"\b(?:before|original|baseline|unmodified)\b")
 _SUMMARIES = (SectionKind.ABSTRACT, SectionKind.INTRODUCTION, SectionKind.CONCLUSION)
 
 
@@ -80,10 +82,15 @@ def _select(
 
 def _defence(statement: Statement, contexts: Sequence[str], profile: Profile) -> Defence | None:
     """None where it is unsure."""
-    defence = next((found for context in contexts if (found := defence_in(context, profile))), None)
+    clause, sentence, *headings = contexts
+    defence = next((found for context in (clause, *headings) if (found := defence_in(context, profile))), None)
     if statement.is_start_of_fall and (defence or profile.role is Role.DEFENCE):
         return Defence.NONE  # "the defence cuts the success rate from 98% to 3%"
-    if defence is None and profile.role is Role.ATTACK and "defence" not in cues_in(contexts[1]):
+    # A clause that is set against another may be about either side of the comparison.
+    is_contrast = defence_in(clause, profile) is None and clause != sentence and "defence" in cues_in(sentence)
+    if is_contrast or (defence not in (None, Defence.NONE) and _BEFORE.search(clause)):
+        return None
+    if defence is None and profile.role is Role.ATTACK and "defence" not in cues_in(sentence):
         return Defence.NONE
     return defence
 

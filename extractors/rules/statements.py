@@ -12,11 +12,12 @@ from ..numbers import PrintedNumber, numbers_in
 
 _MAX_WORDS_AFTER = 2  # between a number and its name: "94% average attack success"
 _MAX_WORDS_BEFORE = 14  # between a name and its number
-_LIST_LINK = re.compile(r"(?:,? (?:and|&|or|to|vs\.?|versus) |, | ?[-–/∼~] ?)(?:[~∼≈] ?)?")
+_LIST_LINK = re.compile(r"(?: \([^\d()]{1,40}\))?(?:,? (?:and|&|or|to|vs\.?|versus) |, | ?[-–/∼~] ?)(?:[~∼≈] ?)?")
 _CLAUSE_END = re.compile(r"[;:] |, and (?=[a-z])|,? \b(?:while|whereas|but|compared (?:to|with)|however|although)\b")
 _NAME_GAP = re.compile(
     rf"\)?(?: (?!(?:and|or|with|at|on|in|for|while|the|to|when|but)\b)[\w-]+){{0,{_MAX_WORDS_AFTER}}} "
 )
+_LABELLED = re.compile(r"(?:\b(?:[A-Z][a-z]+\.?|[Ii]n|[Ff]or|[Aa]t)|[=/]) ?$")
 _FROM = re.compile(r"\bfrom (?:[\w~∼≈]+ ){0,3}$")
 _TO = re.compile(r"\b(?:to|below) (?:[a-z~∼≈]+ ){0,3}$")
 _TWO_WAY_GUESSES = (Family.MEMBERSHIP_INFERENCE, Family.PROPERTY_INFERENCE)
@@ -129,7 +130,7 @@ def _runs(text: str) -> Iterator[_Run]:
         numbers = list(group.values())
         is_percent = numbers[-1].is_percent
         # In "Table 2, 95%" the 2 borrows no percent sign.
-        if is_percent and not numbers[0].is_percent and "." not in numbers[0].printed and text[numbers[0].end] == ",":
+        if is_percent and not numbers[0].is_percent and _LABELLED.search(text, 0, numbers[0].start):
             group.pop(min(group))
             numbers.pop(0)
         are_percentages = is_percent and all(0 <= n.value <= 100 and (n.is_percent or n.value > 1) for n in numbers)
