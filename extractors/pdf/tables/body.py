@@ -12,6 +12,7 @@ from .values import is_blank, is_value
 
 _SECOND_LINE = re.compile(r"\(?(?:±|\+/-).*|\(.*\)|\[.*\]")
 _DASH = re.compile(r"[-–—−/]+")
+_LONGEST_NAME = 40
 # In font sizes.
 _WRAP_STEP = 1.3
 _SECOND_LINE_STEP = 1.7
@@ -24,6 +25,19 @@ Cells = dict[int, Phrase]  # by column
 class Body:
     rows: list[Cells]
     paths: list[tuple[str, ...]]
+
+    def tell_rows_apart(self, n_labels: int, settings: set[int]) -> None:
+        """Where rows share a path, a column of names or settings further right completes it."""
+        for column in sorted({column for row in self.rows for column in row if column >= n_labels}):
+            if len(set(self.paths)) == len(self.paths):
+                return
+            texts = [row[column].text if column in row else "" for row in self.rows]
+            are_names = all(
+                0 < len(text) < _LONGEST_NAME and not is_value(text) and not is_blank(text) for text in texts
+            )
+            has_values = any(is_value(cell.text) for row in self.rows for other, cell in row.items() if other > column)
+            if has_values and (are_names or column in settings):
+                self.paths = [(*path, text) if text else path for path, text in zip(self.paths, texts, strict=True)]
 
 
 def find_bands(lines: list[Row], columns: list[Column], n_labels: int, ruling: Ruling) -> Row:
@@ -54,7 +68,6 @@ def read_body(lines: list[Row], bands: Row, columns: list[Column], n_labels: int
                 for (a, upper), (b, lower) in pairwise(zip(heights, shared, strict=True))
                 if upper is not lower
             ]
-    _tell_apart(paths, rows, n_labels)
     return Body(rows, [tuple(path) for path in paths])
 
 
@@ -83,18 +96,6 @@ def _bands_over(y: float, bands: Row, heights: list[float]) -> list[str]:
     return [band.text for band in outer[-1:] + over[-1:]]
 
 
-def _tell_apart(paths: list[list[str]], rows: list[Cells], n_labels: int) -> None:
-    """Where rows share a path, a column of names further right completes it."""
-    for column in sorted({column for row in rows for column in row if column >= n_labels}):
-        texts = [row[column].text if column in row else "" for row in rows]
-        if len(set(map(tuple, paths))) == len(paths):
-            return
-        has_values = any(is_value(cell.text) for row in rows for other, cell in row.items() if other > column)
-        if has_values and all(text and len(text) < 40 and not is_value(text) and not is_blank(text) for text in texts):
-            for path, text in zip(paths, texts, strict=True):
-                path.append(text)
-
-
 def _height(row: Cells) -> float:
     return median(cell.y for cell in row.values())
 
@@ -117,7 +118,7 @@ def _is_band(index: int, lines: list[Row], columns: list[Column], n_labels: int,
         middles = ((columns[first].x0 + columns[-1].x1) / 2 for first in (0, n_labels))
         is_centred = any(abs(cell.x - middle) < 1.5 * cell.size for middle in middles)
         is_among_values = sum(is_value(other.text) for other in following) >= len(following) / 2
-        return is_under_rule + (is_centred and is_among_values) + (not reach) >= 2 or (is_centred and is_among_values)
+        return (is_under_rule and not reach) or (is_centred and is_among_values)
     label = following[0]
     has_label = len(following) > 1 and column_of(label, columns) < n_labels
     is_indented = label.x0 - cell.x0 > cell.size / 2 and abs(label.x - cell.x) > 1

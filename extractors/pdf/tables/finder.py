@@ -4,21 +4,26 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from ....schemas.document import Box, Cell, Table
-from ..page import Page, Word
+from ..page import Line, Page, Word
 from .captions import CONTINUED, Caption, caption_lines, find_captions
+from .figures import is_plainly_table, lines_under_numbers
 from .grid import Grid, read_grids
 from .layout import Sheet, box_of, joined
-from .regions import Region, find_regions
+from .regions import Region, find_regions, wordless_frame
 from .values import is_value
 from .walk import Walk
 
-_MOST_CAPTIONS_WEIGHED = 10  # beyond this, a page is a list of tables
+_MOST_CAPTIONS_WEIGHED = 8  # at once: the choices double with each
+# What speaks for a grid being a caption's own, weighed against its distance in font sizes.
+_FOUND, _RULED, _FILLED, _NUMERIC, _BELOW = 10, 4, 4, 1, 0.5
 
 
 @dataclass(slots=True)
 class PageTables:
     tables: list[Table] = field(default_factory=list)
     words: set[Word] = field(default_factory=set)  # of captions, grids and notes
+    # By label, the ruled area of each table whose letters are drawn as outlines or pictures: only OCR can read it.
+    wordless: dict[str, Box] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,14 +41,22 @@ class _Side:
 
 
 def table_captions(page: Page) -> list[TableCaption]:
-    return [TableCaption(c.label, box_of(c.phrase.words), c.text) for _, captions in _sheets(page) for c in captions]
+    return [
+        TableCaption(c.label, box_of(c.phrase.words), c.text)
+        for _, captions in _sheets(page, caption_lines(page))
+        for c in captions
+    ]
 
 
 def find_tables(page: Page) -> PageTables:
     found = PageTables()
-    for sheet, captions in _sheets(page):
+    for sheet, captions in _sheets(page, caption_lines(page) + lines_under_numbers(page)):
         options = [[_side(sheet, caption, captions, way) for way in (1, -1)] for caption in captions]
         for caption, side in zip(captions, _best_sides(options), strict=True):
+            if not side and not caption.is_figure and sheet.angle == 0:
+                frames = (wordless_frame(Walk(sheet, caption, captions, way)) for way in (1, -1))
+                if frame := next(filter(None, frames), None):
+                    found.wordless[caption.label] = frame
             for region, grid in side.grids if side else ():
                 found.tables.append(_table(page, caption, region, grid))
                 for phrase in (caption.phrase, *region.words, *region.sub_caption, *region.notes):
@@ -51,8 +64,7 @@ def find_tables(page: Page) -> PageTables:
     return found
 
 
-def _sheets(page: Page) -> list[tuple[Sheet, list[Caption]]]:
-    openers = caption_lines(page)
+def _sheets(page: Page, openers: list[Line]) -> list[tuple[Sheet, list[Caption]]]:
     sheets = [Sheet(page, angle) for angle in sorted({line.angle for line in openers})]
     return [(sheet, find_captions(sheet, openers)) for sheet in sheets]
 
@@ -61,14 +73,24 @@ def _side(sheet: Sheet, caption: Caption, captions: list[Caption], way: int) -> 
     walk = Walk(sheet, caption, captions, way)
     is_continued = bool(CONTINUED.search(caption.text))
     grids = [(region, grid) for region in find_regions(walk) for grid in read_grids(sheet, region, is_continued)]
+    if caption.is_figure:
+        grids = [(region, grid) for region, grid in grids if way < 0 and is_plainly_table(region, grid)]
     if not grids:
         return None
     regions = [region for region, _ in grids]
     distance = min(walk.depth(y) for r in regions for y in (r.top, r.bottom, *(w.y for w in r.sub_caption + r.notes)))
     cells = [cell for _, grid in grids for row in grid.body.rows for cell in row.values()]
     n_places = sum(len(grid.body.rows) * len(grid.column_paths) for _, grid in grids)
-    merit = 10 + 4 * regions[0].is_ruled + 4 * len(cells) / n_places - distance / caption.phrase.size + (way > 0) / 2
-    merit += any(is_value(cell.text) for cell in cells)
+    merit = (
+        _FOUND
+        + _RULED * regions[0].is_ruled
+        + _FILLED * len(cells) / n_places
+        + _NUMERIC * any(is_value(cell.text) for cell in cells)
+        + _BELOW * (way > 0)
+        - distance / caption.phrase.size
+    )
+    if caption.is_figure:  # it takes no grid that a table's caption needs
+        merit /= 100
     return _Side(grids, {word for region in regions for phrase in region.words for word in phrase.words}, merit)
 
 

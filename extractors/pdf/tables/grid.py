@@ -7,8 +7,8 @@ from .body import Body, find_bands, read_body
 from .captions import SUB_CAPTION
 from .columns import Column, cells_of, find_columns, split_at_gutters, split_at_wide_spaces, without_false_gaps
 from .headers import column_paths
-from .label_columns import count_label_columns
-from .layout import Phrase, Row, Rule, Ruling, Sheet, overlap, rows_of
+from .label_columns import count_label_columns, is_setting
+from .layout import Phrase, Row, Rule, Ruling, Sheet, overlap, phrases_of, rows_of
 from .parts import Part, split_parts
 from .regions import Region
 
@@ -43,7 +43,8 @@ def read_grids(sheet: Sheet, region: Region, is_continued: bool) -> list[Grid]:
 
 def _is_underline(rule: Rule, words: Row) -> bool:
     line = [word for word in words if word.y < rule.at < word.y1 + 0.15 * word.size and rule.covers(word.x)]
-    return bool(line) and min(w.x0 for w in line) - rule.start < 1 and rule.end - max(w.x1 for w in line) < 1
+    is_one_phrase = bool(line) and len(phrases_of(sorted(line, key=lambda word: word.x0))) == 1
+    return is_one_phrase and min(w.x0 for w in line) - rule.start < 1 and rule.end - max(w.x1 for w in line) < 1
 
 
 def _grids(words: Row, ruling: Ruling, is_continued: bool) -> list[Grid]:
@@ -90,11 +91,13 @@ def _grid(part: Part, turned: Row, words: Row, ruling: Ruling) -> Grid | None:
         return None
     body = [[piece for cell in row for piece in split_at_gutters(cell, words, columns)] for row in body]
     head = _header_cells(head, [word for word in turned if word.y <= top], words, columns)
-    n_labels = count_label_columns(body + turned_labels, columns, column_paths(head, columns, 1, ruling))
+    headers = column_paths(head, columns, 1, ruling)
+    n_labels = count_label_columns(body + turned_labels, columns, headers)
     bands = find_bands(body, columns, n_labels, ruling)
     if bands and bands[0] is not body[0][0] and len(head) > 1 and _is_like(head[0], bands[0]):
         head, bands = head[1:], head[0] + bands  # the first band stands over the headers
     read = read_body(body + turned_labels, bands, columns, n_labels, ruling)
+    read.tell_rows_apart(n_labels, {index for index, path in enumerate(headers) if is_setting(path)})
     return Grid(column_paths(head, columns, n_labels, ruling), read, n_labels, title) if read.rows else None
 
 

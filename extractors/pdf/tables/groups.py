@@ -50,7 +50,8 @@ def _share(lines: Row, heights: list[float]) -> Shared:
     if all(any(_is_on(line, y) for line in lines) for y in heights):
         return _nearest(lines, heights)
     blocks = _blocks(lines, heights, joins_rows=False)
-    if len(blocks) >= len(heights):
+    is_repeated = len(lines) > len(heights) and len(set(_texts(lines))) < len(lines)
+    if len(blocks) >= len(heights) or is_repeated:
         return _nearest(lines, heights)
     if len(blocks) == 1:
         return [blocks[0]] * len(heights)

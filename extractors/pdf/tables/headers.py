@@ -106,8 +106,9 @@ class _Level:
             return None
         if len(inside) > 1:
             is_off_centre = abs(cell.x - (start + end) / 2) > 0.2 * (end - start) and cell.x0 - start > 1.5 * cell.size
-            beside = {column for _, span in self.lower for column in _range(span)} - self._headed(cell)
-            if is_off_centre or beside.intersection(inside):
+            used = {column for _, span in self.lower for column in _range(span)}.intersection(inside)
+            has_none_under = bool(used) and used.isdisjoint(_range(_own_span(cell, self.columns)))
+            if is_off_centre or has_none_under or used - self._headed(cell):
                 return None
         return inside[0], inside[-1]
 

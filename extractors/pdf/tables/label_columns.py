@@ -26,17 +26,21 @@ def count_label_columns(lines: list[Row], columns: list[Column], headers: list[t
     n_rows = max(map(len, texts))
     last_numeric = max(index for index, numeric in enumerate(is_numeric) if numeric)
     for index in range(last_numeric):
-        if is_numeric[index] and not _names_rows(index, texts, " ".join(headers[index]), n_rows):
+        if is_numeric[index] and not _names_rows(index, texts, headers[index], n_rows):
             return index
     return last_numeric
 
 
-def _names_rows(index: int, texts: list[list[str]], header: str, n_rows: int) -> bool:
+def is_setting(header: tuple[str, ...]) -> bool:
+    plain = unicodedata.normalize("NFKC", header[-1]) if header else ""  # mathematical italics into plain letters
+    return bool(_SETTING.fullmatch(plain)) and not _MEASURE.search(" ".join(header))
+
+
+def _names_rows(index: int, texts: list[list[str]], header: tuple[str, ...], n_rows: int) -> bool:
     """Whether a column of numbers holds settings."""
-    header = unicodedata.normalize("NFKC", header)  # mathematical italics into plain letters
-    if _SETTING.fullmatch(header):
+    if is_setting(header):
         return True
-    if _MEASURE.search(header):
+    if _MEASURE.search(" ".join(header)):
         return False
     if index == 0:
         return True

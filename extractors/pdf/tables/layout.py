@@ -149,7 +149,7 @@ def joined(parts: Iterable[Phrase]) -> Phrase:
 
 
 def rows_of(words: Iterable[Phrase]) -> list[Row]:
-    """Words at one height, from the top, each row from the left. Small raised or lowered words join their neighbours."""
+    """Words at one height, from the top, each row from the left."""
     rows: list[Row] = []
     for word in sorted(words, key=lambda word: word.y):
         if rows and word.y - (middle := rows[-1][len(rows[-1]) // 2]).y <= SAME_ROW * max(word.size, middle.size):
@@ -172,6 +172,11 @@ def phrases_of(row: Row, gap: float = WORD_GAP) -> Row:
 
 def height_of(row: Row) -> float:
     return median(phrase.y for phrase in row)
+
+
+def size_of(row: Row) -> float:
+    """The font size of most of the letters."""
+    return median(phrase.size for phrase in row for _ in phrase.text[:4])
 
 
 def overlap(a0: float, a1: float, b0: float, b1: float) -> float:

@@ -36,4 +36,6 @@ def is_note(row: Row) -> bool:
 
 
 def is_results(row: Row) -> bool:
-    return len(row) > 1 and sum(is_value(word.text) for word in row) >= len(row) / 2
+    return len(row) > 1 and sum(is_value(word.text) for word in row) >= max(
+        1, sum(word.text.isalpha() for word in row) / 2
+    )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from .layout import Row, Ruling, height_of
-from .values import are_steps, is_blank, is_measured, is_value
+from .values import are_round, are_steps, is_blank, is_measured, is_value
 
 _MOST_HEADER_LINES = 7
 _MOST_NUMERIC_HEADER_LINES = 4
@@ -103,14 +103,11 @@ def _is_scale(index: int, rows: list[Row], ruled: list[int]) -> bool:
         return False
     is_over_rule = bool(ruled) and index < ruled[0] <= _MOST_NUMERIC_HEADER_LINES
     if not any(len(upper) > 1 for upper in rows[:index]):
-        return is_over_rule or (not is_value(texts[0]) and are_steps(texts)) or not any(map(is_measured, texts))
-    has_finer_columns = max(map(len, rows[:index])) < max(map(len, rows[index:]))
+        is_coarser = not any(map(is_measured, texts)) and any(map(is_measured, _texts(rows[index + 1])))
+        return is_over_rule or (not is_value(texts[0]) and are_steps(texts)) or is_coarser
     has_no_label = row[0].x0 > min(lower[0].x1 for lower in rows[index + 1 :])
+    n_above, n_below = max(map(len, rows[:index])), max(map(len, rows[index + 1 :]))
     if is_over_rule:
-        return (
-            has_no_label
-            or are_steps(texts[1:])
-            or (has_finer_columns and index + 1 == ruled[0] and index < 3 and not _has_values(rows[index - 1]))
-        )
-    has_finer_columns = max(map(len, rows[:index])) < min(len(row), max(map(len, rows[index + 1 :])) - 1)
-    return has_finer_columns and (are_steps(texts) or (index + 1 in ruled and has_no_label))
+        is_last_level = n_above < n_below and index + 1 == ruled[0] and not _has_values(rows[index - 1])
+        return has_no_label or are_steps(texts[1:]) or (is_last_level and are_round(texts))
+    return n_above < min(len(row), n_below - 1) and (are_steps(texts) or (index + 1 in ruled and has_no_label))

@@ -1,9 +1,10 @@
 """Which words belong to the table above or below a caption."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from .layout import Row, Rule, height_of, overlap, phrases_of
+from ....schemas.document import Box
+from .layout import Row, Rule, height_of, overlap, phrases_of, rows_of, size_of
 from .lines import count_cells, is_note, is_prose, is_results, is_sub_caption
 from .walk import Walk
 
@@ -15,6 +16,7 @@ _OPEN_END_REACH = 1.8
 _SUB_CAPTION_REACH = 2.5
 _SUB_TABLE_REACH = 4.5
 _EMPTY_REACH = 3.0
+_SIZE_ERROR, _OCR_SIZE_ERROR = 0.04, 0.3
 _SAME_EDGE_POINTS = 4.0
 
 
@@ -42,6 +44,18 @@ def find_regions(walk: Walk) -> list[Region]:
     for region in found:  # grows: each sub-table may lead to the next
         found += _further_sub_tables(walk, region, found)
     return sorted(found, key=lambda region: (min(o.top for o in found if o.bottom > region.top), region.left))
+
+
+def wordless_frame(walk: Walk) -> Box | None:
+    """Rules with room for rows between them but no words, in upright coordinates: the letters there are drawn."""
+    for opening in _opening_rules(walk, _SUB_TABLE_REACH):
+        left, right = opening.start, opening.end
+        rows = walk.rows(left, right, 0, walk.limit(left, right))
+        end = walk.depth(height_of(rows[0])) if rows else walk.limit(left, right)
+        heights = [rule.at for rule in walk.rules if _same_extent(rule, opening) and walk.depth(rule.at) < end]
+        if heights and max(heights) - min(heights) > _OPEN_END_REACH * walk.size:
+            return left, min(heights), right, max(heights)
+    return None
 
 
 def _opening_rules(walk: Walk, reach: float) -> list[Rule]:
@@ -83,9 +97,7 @@ def _ruled(walk: Walk, opening: Rule, start: float) -> Region | None:
         rows += slab
         reached = far
     beyond = walk.rows(left, right, reached, limit)
-    tail = walk.run(beyond, reached, left, right, _OPEN_END_REACH)
-    if tail and len(rows) > 3 and walk.way > 0 and not any(map(is_results, tail[:2])):
-        tail = []
+    tail = _open_end(walk, rows, beyond, reached, opening)
     rows, rest = rows + tail, beyond[len(tail) :]
     if len(rows) < 2 or not any(len(phrases_of(row)) > 1 for row in rows):
         return None
@@ -97,6 +109,32 @@ def _ruled(walk: Walk, opening: Rule, start: float) -> Region | None:
     words = _flat(rows)
     heights = [walk.height(depths[0]), walk.height(reached), *(y for word in words for y in (word.y0, word.y1))]
     return Region(words, left, right, min(heights), max(heights), True, _flat(heading), _flat(notes))
+
+
+def _open_end(walk: Walk, rows: list[Row], beyond: list[Row], reached: float, rule: Rule) -> list[Row]:
+    """Rows past the last rule, in the table's own type. Under a finished table they must hold results."""
+    if rows:
+        sizes = [size_of(row) for row in rows]
+        beyond = list(takewhile(lambda row: any(_is_same_type(walk, size_of(row), size) for size in sizes), beyond))
+    tail = walk.run(beyond, reached, rule.start, rule.end, _OPEN_END_REACH)
+    is_finished = walk.way > 0 and (len(rows) > 3 or any(map(is_results, rows[1:])))
+    return [] if is_finished and not any(map(is_results, tail[:2])) else tail
+
+
+def _is_same_type(walk: Walk, a: float, b: float) -> bool:
+    return abs(a - b) < (_OCR_SIZE_ERROR if walk.sheet.page.is_ocr else _SIZE_ERROR) * a
+
+
+def _is_sub_table(walk: Walk, other: Region, first: Region) -> bool:
+    """Plots have rules, small words and sub-captions too, but not full rows."""
+    rows = rows_of(other.words)
+    n_full = sum(count_cells(row) >= max(2, max(map(count_cells, rows)) - 1) for row in rows)
+    is_alike = _is_same_type(walk, size_of(other.words), size_of(first.words))
+    if other.sub_caption and first.sub_caption:
+        return n_full >= len(rows) / 2 or is_alike
+    far = max(walk.depth(other.top), walk.depth(other.bottom))
+    has_own_caption = walk.limit(other.left, other.right) - far < _EMPTY_REACH * walk.size
+    return is_alike and n_full >= len(rows) / 2 and not has_own_caption
 
 
 def _flat(rows: list[Row]) -> Row:
@@ -150,11 +188,9 @@ def _further_sub_tables(walk: Walk, region: Region, found: list[Region]) -> list
         ):
             continue
         other = _ruled(walk, rule, start)
-        if other and not any(set(other.words) & set(known.words) for known in found + further):
-            far = max(walk.depth(other.top), walk.depth(other.bottom))
-            has_own_caption = walk.limit(other.left, other.right) - far < _EMPTY_REACH * walk.size
-            if other.sub_caption or not has_own_caption:
-                further.append(other)
+        is_new = other and not any(set(other.words) & set(known.words) for known in found + further)
+        if other and is_new and _is_sub_table(walk, other, region):
+            further.append(other)
     return further
 
 

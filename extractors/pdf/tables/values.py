@@ -29,12 +29,19 @@ def is_measured(text: str) -> bool:
     return is_value(text) and bool(_MEASURED.search(text))
 
 
+def are_round(texts: list[str]) -> bool:
+    return all(len(digits.replace(".", "").strip("0")) <= 2 for digits in _digits(texts))
+
+
 def are_steps(texts: list[str]) -> bool:
     """Round values that only rise, or a run of values that repeats: settings rather than results."""
-    printed = [found[0] for text in texts if is_value(text) and (found := re.search(r"\d*\.?\d+", text))]
-    numbers = [float(text) for text in printed]
+    numbers = [float(digits) for digits in _digits(texts)]
     period = len(set(numbers))
     if period < 2 or numbers != (numbers[:period] * len(numbers))[: len(numbers)]:
         return False
-    is_round = all(len(text.replace(".", "").strip("0")) <= 2 for text in printed)
-    return len(numbers) >= 2 * period or (is_round and period > 2 and numbers[:period] == sorted(numbers[:period]))
+    is_rising = period > 2 and numbers[:period] == sorted(numbers[:period])
+    return len(numbers) >= 2 * period or (is_rising and are_round(texts))
+
+
+def _digits(texts: list[str]) -> list[str]:
+    return [found[0] for text in texts if is_value(text) and (found := re.search(r"\d*\.?\d+", text))]

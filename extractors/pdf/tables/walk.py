@@ -1,7 +1,7 @@
 """The page as seen from a caption, looking up or down."""
 
-from .captions import FIGURE, Caption
-from .layout import Row, Sheet, height_of, joined, overlap, rows_of
+from .captions import OTHER_FLOAT, Caption
+from .layout import Row, Sheet, height_of, joined, overlap, rows_of, size_of
 from .lines import count_cells, is_note, is_prose, is_results
 
 # In font sizes.
@@ -22,8 +22,9 @@ class Walk:
         self.words = [word for word in sheet.words if self.depth(word.y) > 0 and word.words[0] not in taken]
         rules = (r for r in sheet.across if self.depth(r.at) > -self.size / 3 and r.length > _SHORTEST_RULE * self.size)
         self.rules = sorted(rules, key=lambda rule: self.depth(rule.at))
-        figures = [joined(row) for line, row in sheet.lines if row[0].text[0] in "FAL" and FIGURE.match(line.text)]
-        self.barriers = [other.phrase for other in captions if other is not caption] + figures
+        figures = [joined(row) for line, row in sheet.lines if row[0].text[0] in "FAL" and OTHER_FLOAT.match(line.text)]
+        others = [other.phrase for other in captions] + figures
+        self.barriers = [other for other in others if other.words[0] is not caption.phrase.words[0]]
 
     def depth(self, y: float) -> float:
         return (y - self.edge) * self.way
@@ -44,7 +45,7 @@ class Walk:
         return self.depth(height_of(row)) - depth < reach * self.size
 
     def is_small(self, row: Row) -> bool:
-        return sorted(word.size for word in row)[len(row) // 2] < 0.93 * self.sheet.text_size
+        return size_of(row) < 0.93 * self.sheet.text_size
 
     def column(self) -> tuple[float, float]:
         """The page column that the caption stands in."""
@@ -81,7 +82,7 @@ class Walk:
             if (
                 not self.is_near(row, depth, _NOTE_REACH)
                 or not (is_marked or self.is_small(row))
-                or count_cells(row) > 3
+                or count_cells(row) > (3 if notes or is_marked else 1)
             ):
                 break
             notes.append(row)
