@@ -145,7 +145,7 @@ def _words(placed: list[_Placed], spans: list[_Span], angle: int) -> list[Word]:
 
 def _prepare(spans: list[_Span]) -> None:
     """A span that opens with an inserted space has the origin of what stood before it, which may be a superscript."""
-    origins: dict[float, tuple[float, float]] = {}
+    origins: dict[float, Any] = {}
     for span in spans:
         span["face"] = _font(span["font"], span["flags"])
         if span["text"].startswith(" ") and span["size"] >= spans[0]["size"]:

@@ -6,12 +6,13 @@ from itertools import pairwise
 from statistics import median
 
 from .columns import Column, column_of, touched
-from .groups import labels_by_row
+from .groups import Shared, labels_by_row
 from .layout import Phrase, Row, Ruling, height_of, joined
 from .values import is_blank, is_value
 
 _SECOND_LINE = re.compile(r"\(?(?:±|\+/-).*|\(.*\)|\[.*\]")
 _DASH = re.compile(r"[-–—−/]+")
+_ADDITION = re.compile(r"\+ ?[^\W\d]")
 _LONGEST_NAME = 40
 # In font sizes.
 _WRAP_STEP = 1.3
@@ -57,9 +58,8 @@ def read_body(lines: list[Row], bands: Row, columns: list[Column], n_labels: int
         shared = labels_by_row(own, inner, heights, breaks + ruled)
         if None in shared and all(any(a < y < b for y in ruled) for a, b in pairwise(heights)):
             shared = labels_by_row(own, inner, heights, breaks)  # a rule under every row ends no group
-        for row, path, label, above in zip(rows, paths, shared, [None, *shared], strict=False):
-            if label and not _DASH.fullmatch(label.text):
-                path.append(label.text)
+        for row, path, names, label, above in zip(rows, paths, _names(shared), shared, [None, *shared], strict=False):
+            path += names
             if label and label is not above:
                 row[index] = label
         if len(set(shared)) < len(rows):
@@ -69,6 +69,19 @@ def read_body(lines: list[Row], bands: Row, columns: list[Column], n_labels: int
                 if upper is not lower
             ]
     return Body(rows, [tuple(path) for path in paths])
+
+
+def _names(labels: Shared) -> list[list[str]]:
+    """What each row's label adds to its path. "+ Momentum" builds on the last label with no plus sign."""
+    names, base = [], []
+    for label in labels:
+        if not label or _DASH.fullmatch(label.text):
+            names.append([])
+        elif _ADDITION.match(label.text):
+            names.append([*base, label.text])
+        else:
+            names.append(base := [label.text])
+    return names
 
 
 def _sorted_out(lines: list[Row], columns: list[Column], n_labels: int) -> tuple[list[Row], list[Cells]]:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from .body import Body, find_bands, read_body
 from .captions import SUB_CAPTION
-from .columns import Column, cells_of, find_columns, split_at_gutters, split_at_wide_spaces, without_false_gaps
+from .columns import Column, cells_of, find_columns, split_at_gutters, split_at_wide_spaces, touched, without_false_gaps
 from .headers import column_paths
 from .label_columns import count_label_columns, is_setting
 from .layout import Phrase, Row, Rule, Ruling, Sheet, overlap, phrases_of, rows_of
@@ -102,9 +102,18 @@ def _grid(part: Part, turned: Row, words: Row, ruling: Ruling) -> Grid | None:
 
 
 def _header_cells(head: list[Row], turned: Row, words: Row, columns: list[Column]) -> list[Row]:
-    rows = [[piece for cell in row for piece in split_at_wide_spaces(cell, words, columns)] for row in head]
-    if rows:
-        rows[-1] = [piece for cell in rows[-1] for piece in split_at_gutters(cell, words, columns, is_last_header=True)]
+    rows = []
+    for index, row in enumerate(head):
+        headed = {
+            column for lower in (*head[index + 1 :], turned) for cell in lower for column in touched(cell, columns)
+        }
+        cells: Row = []
+        for cell in row:
+            if headed.isdisjoint(touched(cell, columns)):
+                cells += split_at_gutters(cell, words, columns, is_last_header=True)
+            else:
+                cells += split_at_wide_spaces(cell, words, columns)
+        rows.append(cells)
     return [*rows, sorted(turned, key=lambda word: word.x0)] if turned else rows
 
 

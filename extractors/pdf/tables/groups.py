@@ -29,7 +29,8 @@ def labels_by_row(labels: Row, inner: Row, heights: list[float], breaks: list[fl
         (list(rows), between_breaks(labels, part), between_breaks(inner, part))
         for part, rows in groupby(heights, key=lambda y: bisect(breaks, y))
     ]
-    own_runs, inner_runs = (Counter(_texts(part[side]) for part in parts) for side in (1, 2))
+    own_runs = Counter(_texts(own) for _, own, _ in parts)
+    inner_runs = Counter(_texts(beside) for _, _, beside in parts)
     result: list[Phrase | None] = []
     for rows, own, beside in parts:
         # The inner labels come again in other groups and these lines do not: they are one wrapped name.

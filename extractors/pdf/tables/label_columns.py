@@ -4,13 +4,13 @@ import re
 import tomllib
 import unicodedata
 from collections import Counter
-from importlib.resources import files
+from pathlib import Path
 
 from .columns import Column, column_of, touched
 from .layout import Row
 from .values import is_blank, is_value
 
-_WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
+_WORDS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
 _SETTING = re.compile(rf"(?:{'|'.join(_WORDS['settings'])})\s*(?:\(.*\))?", re.IGNORECASE)
 _MEASURE = re.compile("|".join(_WORDS["measures"]), re.IGNORECASE)
 

@@ -112,3 +112,8 @@ def test_a_repeated_header_opens_another_grid():
 def test_a_table_folded_beside_itself_is_two_grids():
     first, second = drawn(["Attack|ASR|Attack|ASR", "Nudge|1.1|Push|3.3", "Shove|2.2|Tap|4.4"]).tables()
     assert (values(first), second.row_paths) == ([["1.1"], ["2.2"]], (("Push",), ("Tap",)))
+
+
+def test_an_added_part_keeps_the_row_it_builds_on():
+    (table,) = drawn(["Attack|ASR", "Nudge|1.1", "+ Spin|2.2", "Shove|3.3", "+ Spin|4.4"]).tables()
+    assert table.row_paths == (("Nudge",), ("Nudge", "+ Spin"), ("Shove",), ("Shove", "+ Spin"))
