@@ -10,6 +10,8 @@ from .family import POISONING_FAMILIES
 
 _MIN_WEIGHT = 4  # more than one mention in an abstract or caption
 _MIN_SHARE = 0.3  # of the most stated knowledge
+_MIN_LEAD = 2  # of one kind of evidence over the other, to overrule what is usual
+_MIN_EXPERIMENT_MENTIONS = 2
 _MIN_METHOD_WEIGHT = 6
 _MIN_STAND_IN_WEIGHT = 7
 _MIN_FEDERATED_WEIGHT = 15
@@ -31,6 +33,8 @@ def knowledge_of(family: Family, domain: Domain, evidence: Evidence) -> list[Kno
     announced = _announced(evidence.front, family)
     if evidence.of(Source.OWN, Source.NEUTRAL).weights("stand_in").total() >= _MIN_STAND_IN_WEIGHT:
         announced.add(False)
+    if not run and announced == {False}:  # said only once, but in the abstract
+        run.append(Knowledge.BLACK_BOX)
     usual = _usual(family, domain, evidence)
     # A setting that neither title nor abstract mentions is a side experiment, beside the family's usual one.
     if not any(is_open(knowledge) == is_open(usual) for knowledge in run) and not (
@@ -75,11 +79,13 @@ def is_open(knowledge: str) -> bool:
 
 def _stated(evidence: Evidence) -> list[Knowledge]:
     weights = evidence.weights("knowledge")
-    least, tabled = _MIN_SHARE * max(weights.values(), default=0), evidence.of(Source.TABLE).counts("knowledge")
+    least = _MIN_SHARE * max(weights.values(), default=0)
+    shown = evidence.experiments.counts("knowledge") + evidence.of(Source.TABLE).counts("knowledge")
     stated = [
         Knowledge(value)
         for value, weight in weights.most_common()
-        if weight >= _MIN_WEIGHT and (weight >= least or (tabled[value] and weight >= _MIN_METHOD_WEIGHT))
+        if weight >= _MIN_WEIGHT
+        and (weight >= least or (shown[value] >= _MIN_EXPERIMENT_MENTIONS and weight >= _MIN_METHOD_WEIGHT))
     ]
     # Authors use "gray-box" and "black-box" for one setting, unless their tables set the two apart.
     exhibits = evidence.exhibits.counts("knowledge")
@@ -94,6 +100,8 @@ def _stated(evidence: Evidence) -> list[Knowledge]:
 def _runs_closed_methods(family: Family, evidence: Evidence) -> bool:
     if family not in (Family.EVASION, Family.TARGETED_POISONING, Family.RESOURCE_LATENCY, Family.JAILBREAK):
         return False
+    if family is Family.EVASION and _closed_mentions(evidence.experiments.counts) >= _MIN_EXPERIMENT_MENTIONS:
+        return True
     shown = evidence.of(Source.TITLE, Source.ABSTRACT, Source.TABLE, Source.EXHIBIT)
     return _closed_mentions(evidence.weights) >= _MIN_METHOD_WEIGHT and _closed_mentions(shown.counts) > 0
 
@@ -116,29 +124,39 @@ def _closed_mentions(tally: Callable[[str], Counter[str]]) -> float:
 def _announced(front: Evidence, family: Family) -> set[bool]:
     """Whether these passages speak of open targets, closed ones, or both."""
     announced = set(map(is_open, front.counts("knowledge")))
-    if family not in _QUERYING_FAMILIES and _closed_mentions(front.counts):
+    if family not in (*_QUERYING_FAMILIES, *POISONING_FAMILIES) and _closed_mentions(front.counts):
         announced.add(False)
     return announced
 
 
 def _usual(family: Family, domain: Domain, evidence: Evidence) -> Knowledge:
     """What an attack of this family needs unless the paper says otherwise."""
-    methods = evidence.weights("feedback")
+    # The parties of federated learning see the model.
+    is_shared = evidence.weights("setting").total() >= _MIN_FEDERATED_WEIGHT
+    if is_shared and family in (*POISONING_FAMILIES, *_INFERENCE_FAMILIES):
+        return Knowledge.WHITE_BOX
     if family in (*POISONING_FAMILIES, Family.RESOURCE_LATENCY):
         # These papers state their threat model once and do not repeat it in captions.
         for value, _ in (evidence.weights("knowledge") + evidence.weights("reach")).most_common(1):
             return Knowledge(value)
         return Knowledge.BLACK_BOX if domain is Domain.RECOMMENDER else Knowledge.WHITE_BOX
-    if family in _INFERENCE_FAMILIES and evidence.weights("setting").total() >= _MIN_FEDERATED_WEIGHT:
-        return Knowledge.WHITE_BOX  # the parties of federated learning see the model
-    if family in _QUERYING_FAMILIES:
-        return Knowledge.BLACK_BOX
-    # Text is discrete, so attacks on it search by querying.
-    is_text = evidence.weights("domain")[Domain.NLP] > evidence.weights("domain")[Domain.VISION] and domain in (
-        Domain.NLP,
-        Domain.HEALTHCARE,
-        Domain.FINANCE,
+    stated, methods = evidence.weights("knowledge"), evidence.weights("feedback")
+    open_weight = stated[Knowledge.WHITE_BOX] + methods[Feedback.GRADIENT]
+    # Transfer says nothing here: white-box papers often end by trying it.
+    closed_weight = (
+        stated.total() - stated[Knowledge.WHITE_BOX] + _closed_mentions(evidence.weights) - methods[Feedback.TRANSFER]
     )
-    if is_text and methods[Feedback.GRADIENT] < max(_MIN_WEIGHT, _closed_mentions(evidence.weights)):
-        return Knowledge.BLACK_BOX
-    return Knowledge.WHITE_BOX
+    if family in _QUERYING_FAMILIES:
+        is_white = open_weight >= max(_MIN_WEIGHT, _MIN_LEAD * closed_weight)
+    elif _is_on_text(domain, evidence):  # text is discrete, so attacks on it search by querying
+        is_white = open_weight >= max(_MIN_WEIGHT, closed_weight)
+    else:
+        is_white = closed_weight < max(1, _MIN_LEAD * (open_weight + evidence.weights("mathematics").total()))
+    return Knowledge.WHITE_BOX if is_white else Knowledge.BLACK_BOX
+
+
+def _is_on_text(domain: Domain, evidence: Evidence) -> bool:
+    words = evidence.weights("domain")
+    return domain is Domain.NLP or (
+        domain in (Domain.HEALTHCARE, Domain.FINANCE) and words[Domain.NLP] > words[Domain.VISION] + 1
+    )

@@ -12,10 +12,14 @@ from .family import family_weight
 
 _MIN_CHARACTERS_PER_PAGE = 500  # slides have fewer
 _MIN_SUBJECT_WEIGHT = 3
+_MIN_UNANNOUNCED_LEARNING_WEIGHT = 6
 _MIN_FAMILY_WEIGHT = 4
 _MIN_UNANNOUNCED_FAMILY_WEIGHT = 15  # where neither title nor abstract names a family
 _MIN_EXPERIMENT_SENTENCES = 4
+_MIN_SIGNS = 2
 _N_SURVEY_FAMILIES = 6
+_SURVEY_CITING = 2.5  # sentences on others' work for each on the authors' own
+_MAX_EXPERIMENTAL_SURVEY_CITING = 1.3
 _MIN_NAME_USES = 3
 
 _TITLE_VOTES = 3
@@ -53,19 +57,32 @@ def _is_about_attacks_on_learning(evidence: Evidence) -> bool:
     subjects = evidence.weights("subject")
     if min(subjects["learning"], subjects["attack"]) < _MIN_SUBJECT_WEIGHT:
         return False
-    is_announced = evidence.front.counts("family") or evidence.of(Source.TITLE).counts("stance")["attack"]
+    if not evidence.front.counts("subject")["learning"] and subjects["learning"] < _MIN_UNANNOUNCED_LEARNING_WEIGHT:
+        return False
+    # Its own attack, on something learnt: the family may then be named only further in.
+    attacks_learning = evidence.front.counts("subject")["learning"] and (
+        evidence.of(Source.TITLE).counts("subject")["attack"] or evidence.front.counts("claim")["attack"]
+    )
+    is_announced = evidence.front.counts("family") or attacks_learning
     return family_weight(evidence) >= (_MIN_FAMILY_WEIGHT if is_announced else _MIN_UNANNOUNCED_FAMILY_WEIGHT)
 
 
 def _has_experiments(evidence: Evidence) -> bool:
     uncited = evidence.where(lambda passage: passage.source is not Source.CITED)
-    n_own = uncited.counts("own_experiment").total()
-    is_broad = sum(weight >= _MIN_FAMILY_WEIGHT for weight in evidence.weights("family").values()) >= _N_SURVEY_FAMILIES
-    if is_broad or evidence.of(Source.TITLE).counts("title_genre") or evidence.front.counts("genre"):
-        return n_own >= _MIN_EXPERIMENT_SENTENCES and bool(evidence.exhibits.counts("outcome"))
+    n_runs, n_outcomes = uncited.counts("own_experiment").total(), evidence.exhibits.counts("outcome").total()
+    n_own, n_cited = len(evidence.of(Source.OWN).passages), len(evidence.of(Source.CITED).passages)
+    if _calls_itself_survey(evidence) or n_cited > _SURVEY_CITING * n_own:
+        return min(n_runs, n_outcomes) >= _MIN_SIGNS and n_cited <= _MAX_EXPERIMENTAL_SURVEY_CITING * n_own
     # Pure theory also "uses", "sets" and "observes", but shows no outcome and names no data.
-    n_signs = n_own + evidence.exhibits.counts("outcome").total() + bool(uncited.counts("dataset_domain"))
-    return n_signs > 0 and n_signs + uncited.counts("experiment").total() >= _MIN_EXPERIMENT_SENTENCES
+    n_signs = n_runs + n_outcomes + bool(uncited.counts("dataset_domain"))
+    return n_signs >= _MIN_SIGNS and n_signs + uncited.counts("experiment").total() >= _MIN_EXPERIMENT_SENTENCES
+
+
+def _calls_itself_survey(evidence: Evidence) -> bool:
+    """By its title, by its abstract, or by covering nearly everything."""
+    n_families = sum(weight >= _MIN_FAMILY_WEIGHT for weight in evidence.weights("family").values())
+    is_named = evidence.of(Source.TITLE).counts("title_genre") or evidence.front.counts("genre")
+    return bool(is_named) or n_families >= _N_SURVEY_FAMILIES
 
 
 def _defends(evidence: Evidence) -> bool:

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from ...schemas.vocabulary import Family, Metric
 from ..numbers import PrintedNumber, numbers_in
@@ -178,7 +178,7 @@ def _clause(text: str, run: _Run) -> str:
 
 @cache
 def _patterns() -> dict[str, dict[str, str]]:
-    tables = tomllib.loads(files(__package__).joinpath("sentences.toml").read_text(encoding="utf-8"))
+    tables = tomllib.loads(Path(__file__).with_name("sentences.toml").read_text(encoding="utf-8"))
     return {name: {key: value.replace("\n", "") for key, value in table.items()} for name, table in tables.items()}
 
 

@@ -1,8 +1,9 @@
 """Finds the phrases of the TOML files beside this one in a text, in one pass over its words.
 
 Each TOML table is a topic, and each key one of its values, with the comma-separated phrases that point to it.
-`a|b` offers two words for one place. Punctuation and plurals are ignored, and so is letter case, except in words
-written with a capital. Within a topic the longest phrase wins, so the value `_` can swallow a false friend.
+`a|b` offers two words for one place, and `...` skips a few words. Punctuation and plurals are ignored, and so is
+letter case, except in words written with a capital.
+Within a topic the longest phrase wins, so the value `_` can swallow a false friend.
 """
 
 import re
@@ -20,13 +21,15 @@ Cues = Mapping[str, tuple[str, ...]]  # per topic, its values in the order of th
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _FALSE_FRIEND = "_"
+_GAP = "..."
+_MAX_GAP = 3  # words
 
 
 @dataclass(frozen=True, slots=True)
 class _Phrase:
     topic: str
     value: str
-    capitalised: tuple[tuple[int, str], ...]  # the words that must be printed just so, with their places
+    capitalised: tuple[tuple[int, str], ...]  # words that must be printed just so, with their places from the end
 
 
 @dataclass(slots=True)
@@ -52,12 +55,15 @@ def cues_in(text: str) -> Cues:
 
 
 def _longest_phrases(node: _Node | None, words: list[str], stems: list[str], start: int) -> dict[str, tuple[str, int]]:
-    longest = {}
+    longest: dict[str, tuple[str, int]] = {}
     end = start + 1
     while node is not None:
         for phrase in node.phrases:
-            if not phrase.capitalised or all(words[start + i] in (word, word + "s") for i, word in phrase.capitalised):
+            if not phrase.capitalised or all(words[end + i] in (word, word + "s") for i, word in phrase.capitalised):
                 longest[phrase.topic] = phrase.value, end
+        if gap := node.following.get(_GAP):
+            for resumed in range(end, min(end + _MAX_GAP + 1, len(stems))):
+                longest |= _longest_phrases(gap.following.get(stems[resumed]), words, stems, resumed)
         node = node.following.get(stems[end]) if end < len(stems) else None
         end += 1
     return longest
@@ -79,17 +85,17 @@ def _phrase_tree() -> _Node:
         node = root
         for stem in map(_stem, words):
             node = node.following.get(stem) or node.following.setdefault(stem, _Node())
-        capitalised = tuple((place, word) for place, word in enumerate(words) if word != word.lower())
+        capitalised = tuple((place, word) for place, word in enumerate(words, -len(words)) if word != word.lower())
         node.phrases.append(_Phrase(topic, value, capitalised))
     return root
 
 
 def _all_phrases() -> Iterator[tuple[str, str, list[str]]]:
-    for file in sorted(files(__package__).iterdir(), key=lambda file: file.name):
+    for file in sorted(files(__name__).iterdir(), key=lambda file: file.name):
         if not file.name.endswith(".toml"):
             continue
         for topic, values in tomllib.loads(file.read_text(encoding="utf-8")).items():
             for value, phrases in values.items():
                 for phrase in phrases.split(","):
                     for choice in product(*(place.split("|") for place in phrase.split())):
-                        yield topic, value, _WORD.findall(" ".join(choice))
+                        yield topic, value, re.findall(rf"{_WORD.pattern}|{re.escape(_GAP)}", " ".join(choice))

@@ -2,7 +2,6 @@ import tomllib
 from importlib.resources import files
 
 import pytest
-
 from attackbase.extractors.rules.cues import cues_in
 from attackbase.schemas import vocabulary
 
@@ -48,3 +47,8 @@ def test_every_value_is_in_the_vocabulary():
             topics |= tomllib.loads(file.read_text(encoding="utf-8"))
     for topic, values in VOCABULARIES.items():
         assert set(topics[topic]) - {"_"} <= set(values), topic
+
+
+def test_a_gap_skips_only_a_few_words():
+    assert cues_in("we extract some stored PII")["family"] == ("data_reconstruction",)
+    assert "family" not in cues_in("we extract the features of each text and mask PII")

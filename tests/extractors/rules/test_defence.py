@@ -1,5 +1,4 @@
 import pytest
-
 from attackbase.extractors.rules.defence import defence_in
 from attackbase.extractors.rules.profile import Profile
 from attackbase.schemas.vocabulary import Role

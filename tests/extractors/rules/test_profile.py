@@ -1,9 +1,8 @@
 from dataclasses import replace
 
 import pytest
-from prose import prose, results_table
-
 from attackbase.extractors.rules.profile import profile_paper
+from prose import prose, results_table
 
 EVASION = "Adversarial Examples for Teapot Classifiers", "We craft adversarial examples for an image classifier."
 
@@ -17,12 +16,12 @@ def records(document):
     [
         (*EVASION, "evasion white_box vision"),
         (
-            "Edge Walk",
+            "Adversarial Edge Walks Fool Models",
             "Our decision-based attack finds adversarial images with a small query budget.",
             "evasion black_box vision",
         ),
         (
-            "Word Swaps",
+            "Adversarial Text by Word Swaps",
             "Our synonym substitution attack yields adversarial examples for BERT.",
             "evasion black_box nlp",
         ),
@@ -107,7 +106,9 @@ def test_a_defence_and_its_name():
 
 
 def test_a_closing_countermeasure_does_not_make_a_defence():
-    document = prose("Spout", "We propose a new attack that crafts adversarial examples, and discuss a defence.")
+    document = prose(
+        "Spout Evasion", "We propose a new attack that crafts adversarial examples, and discuss a defence."
+    )
     assert profile_paper(document).role == "attack"
 
 

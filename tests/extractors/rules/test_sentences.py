@@ -1,8 +1,7 @@
 import pytest
-from prose import prose, results_table
-
 from attackbase.extractors.expand import expand
 from attackbase.extractors.rules import read
+from prose import prose, results_table
 
 EVASION = "Adversarial Examples for Teapot Classifiers", "We craft adversarial examples for an image classifier."
 DEFENCE = "Defending against Backdoor Attacks", "We propose a defence for image classifiers."
