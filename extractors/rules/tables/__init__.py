@@ -1,7 +1,7 @@
 """Selects the cells of a paper's tables that report an attack's result. docs/rules-tables.md says how."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ....schemas.document import Document
@@ -10,7 +10,7 @@ from ....schemas.vocabulary import Defence, Metric
 from ...rates import METRICS_WITH_CLEAN_VALUE
 from ..profile import Profile
 from .attribution import Attribution
-from .clean import CleanValues, mark_clean
+from .clean import CleanValues, mark_clean, mark_test_scores
 from .defended import Defences
 from .entries import Entry, entries_of
 from .metrics import Evidence, metric_of
@@ -18,6 +18,13 @@ from .paper import PaperText
 from .sheet import Sheet
 
 __all__ = ["select_cells"]
+
+
+class _ReadTable(NamedTuple):
+    sheet: Sheet
+    attribution: Attribution
+    entries: list[Entry]
+    rated: list[tuple[Entry, Attack, Metric]]
 
 
 class _Result(NamedTuple):
@@ -42,24 +49,25 @@ def select_cells(document: Document, profile: Profile) -> list[tuple[Attack, Tab
         return []
     paper = PaperText(document)
     sheets = [Sheet(index, table, paper, profile) for index, table in enumerate(document.tables)]
-    tables = [entries_of(sheet) for sheet in sheets]
-    told = [entry for entries in tables for entry in entries]
-    tables = [entries or entries_of(sheet, told) for sheet, entries in zip(sheets, tables, strict=True)]
-    evidence = []
-    for entries in filter(None, tables):
-        mark_clean(entries)
-        evidence.append((entries, Evidence(entries)))
-    clean_values = CleanValues([entry for entries in tables for entry in entries])
+    tables = [_read(sheet, ()) for sheet in sheets]
+    results = [entry for table in tables for entry, _, _ in table.rated]
+    tables = [table if table.entries else _read(table.sheet, results) for table in tables]
+    clean_values = CleanValues([entry for table in tables for entry in table.entries])
     rows: dict[_Result, list[tuple[int, int]]] = defaultdict(list)
-    for entries, signs in evidence:
-        for result, row, clean_row in _results(entries, signs, clean_values):
+    for table in tables:
+        for result, row, clean_row in _results(table, clean_values):
             rows[result].append((row, clean_row))
     return [(result.attack, _selection(result, pairs)) for result, pairs in rows.items()]
 
 
-def _results(entries: list[Entry], evidence: Evidence, clean_values: CleanValues) -> Iterator[tuple[_Result, int, int]]:
-    sheet = entries[0].sheet
-    attribution = Attribution(sheet)
+def _read(sheet: Sheet, other_results: Sequence[Entry]) -> _ReadTable:
+    entries, attribution = entries_of(sheet, other_results), Attribution(sheet)
+    if not entries or not (main := attribution.main_attack):
+        return _ReadTable(sheet, attribution, [], [])
+    mark_clean(entries, main.family)
+    evidence = Evidence(entries)
+    if not evidence.is_under_attack and not evidence.is_of_detector:
+        mark_test_scores(entries)
     rated = [
         (entry, attack, metric)
         for entry in entries
@@ -67,15 +75,23 @@ def _results(entries: list[Entry], evidence: Evidence, clean_values: CleanValues
         and (attack := attribution.attack_of(entry))
         and (metric := metric_of(entry, attack, evidence))
     ]
-    defences = Defences(sheet, entries, [entry for entry, _, _ in rated])
-    for entry, attack, metric in rated:
+    return _ReadTable(sheet, attribution, entries, rated)
+
+
+def _results(table: _ReadTable, clean_values: CleanValues) -> Iterator[tuple[_Result, int, int]]:
+    """Each rated number with its row and the row of its clean value."""
+    if not table.rated:
+        return
+    attribution = table.attribution
+    defences = Defences(table.sheet, table.entries, [entry for entry, _, _ in table.rated], attribution.source_axis)
+    for entry, attack, metric in table.rated:
         clean = clean_values.for_entry(entry) if metric in METRICS_WITH_CLEAN_VALUE else None
         pointer = clean and CleanCells(
             table=clean.sheet.index, columns=(clean.column,), number=clean.number, scale=clean.scale
         )
         result = _Result(
             attack=attack,
-            table=sheet.index,
+            table=table.sheet.index,
             column=entry.column,
             number=entry.number,
             metric=metric,

@@ -6,7 +6,7 @@ from ....schemas.reading import Attack
 from ....schemas.vocabulary import Family
 from ...names import NameKind, name_in, names_in
 from .cues import Quantity, says
-from .entries import Entry
+from .entries import COLUMN, ROW, Entry
 from .metrics import DEGRADING
 from .sheet import Heading, Sheet
 
@@ -27,11 +27,21 @@ class Attribution:
         in_rows = {key for heading in sheet.rows.values() for key in _keys(heading)}
         in_columns = {key for heading in sheet.columns.values() for key in _keys(heading)}
         is_of_transfer = says("transfer", " ".join([sheet.caption, *sheet.corner]))
-        self._sources = in_rows & in_columns
+        shared = in_rows & in_columns
         is_starred = any(cell.is_starred for cell in sheet.cells.values())
         self._stars_mark_source = is_of_transfer and is_starred and bool(_STAR_NOTE.search(sheet.table.caption))
-        is_square = len(self._sources) > 1 or (bool(self._sources) and is_of_transfer)
+        is_square = len(shared) > 1 or (bool(shared) and is_of_transfer)
         self._is_transfer_matrix = is_square or self._stars_mark_source
+        # The axis that lists the models which the attack was made on, and not the attacked ones.
+        self.source_axis: int | None = None
+        if any(says("source", heading.labels[0]) for heading in sheet.columns.values() if len(heading.labels) > 1):
+            self.source_axis = COLUMN
+        elif self._is_transfer_matrix:
+            self.source_axis = ROW
+
+    @property
+    def main_attack(self) -> Attack | None:
+        return self._sheet.profile.attack_for(*self._contexts)
 
     def attack_of(self, entry: Entry) -> Attack | None:
         row, column = entry.headings
@@ -49,8 +59,8 @@ class Attribution:
 
     def name(self, kind: NameKind, entry: Entry) -> str | None:
         """The attacked model of a transfer matrix, or else the caption's name where it gives just one."""
-        if kind == "target_model" and self._is_transfer_matrix:
-            return name_in(kind, entry.headings[1].text)
+        if kind == "target_model" and self.source_axis is not None:
+            return name_in(kind, entry.headings[1 - self.source_axis].text)
         names = names_in(kind, self._sheet.title) or names_in(kind, self._sheet.caption)
         return names[0] if len(names) == 1 else None
 

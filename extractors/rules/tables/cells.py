@@ -35,7 +35,9 @@ def read_cell(text: str) -> Numbers | None:
         return None
     edges = [0, *(edge for number in numbers for edge in (number.start, number.end)), len(text)]
     gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    if "[" in gaps[0] or not all(_DECORATION.fullmatch(gap.replace("->", "")) for gap in gaps):
+    has_aside = gaps[1].lstrip(" *†‡").startswith("(")
+    outside = gaps[:1] if has_aside else gaps
+    if "[" in gaps[0] or not all(_DECORATION.fullmatch(gap.replace("->", "")) for gap in outside):
         return None
     signed = [bool(_CHANGE.search(gap)) or n.printed.startswith("-") for gap, n in zip(gaps, numbers, strict=False)]
     if len(numbers) == 1:

@@ -4,20 +4,22 @@ import re
 from collections import defaultdict
 from statistics import mean
 
+from ....schemas.vocabulary import Family, Objective, objective_of
 from ...names import names_in
 from .cues import SCORES, Measure, Quantity, measures_in, says, without
 from .entries import COLUMN, ROW, Entry
+from .metrics import DEGRADING
 from .sheet import Heading
 
 # A "baseline" is no attack where it succeeds less than this often, and less than half as often as the others.
 _HIGHEST_CONTROL_RATE = 0.25
 # An attack may by chance raise a score a little. Beyond this, the clean value belongs to something else.
 _LARGEST_RISE = 0.05
-_RISING = {Quantity.SUCCESS, Quantity.TRANSFER, Quantity.ERROR, Quantity.HIT}
+_RISING = {Quantity.SUCCESS, Quantity.TRANSFER, Quantity.ERROR, Quantity.ATTACK_ACCURACY}
 
 
-def mark_clean(entries: list[Entry]) -> None:
-    """Set `is_clean` on the entries of one table."""
+def mark_clean(entries: list[Entry], family: Family) -> None:
+    """Set `is_clean` on the entries of one table. `family` is that of the attack which it mainly reports."""
     _doubt_success(entries)
     has_clean_column = any(entry.headings[COLUMN].is_clean for entry in entries)
     for entry in entries:
@@ -26,8 +28,18 @@ def mark_clean(entries: list[Entry]) -> None:
         is_clean_row = row.is_clean and not (has_clean_column and entry.measure.quantity in SCORES)
         entry.is_clean = column.is_clean or is_clean_row or entry.measure.quantity is Quantity.CLEAN_ACCURACY
     for axis in (COLUMN, ROW):
-        _mark_references(entries, axis)
+        _mark_references(entries, axis, _rising_quantities(family))
         _mark_plain_scores(entries, axis)
+
+
+def mark_test_scores(entries: list[Entry]) -> None:
+    """In a table without an attack, the models' test accuracies are clean values for the other tables."""
+    title = entries[0].sheet.title
+    is_of_victim = says("victim", title) or says("without_attack", title)
+    for entry in entries:
+        headers = " / ".join(heading.text for heading in entry.headings)
+        if entry.measure.quantity is Quantity.ACCURACY and not says("training", headers):
+            entry.is_clean = entry.is_clean or is_of_victim or says("task", headers)
 
 
 def _doubt_success(entries: list[Entry]) -> None:
@@ -42,12 +54,20 @@ def _doubt_success(entries: list[Entry]) -> None:
             entry.measure = Measure(Quantity.ACCURACY)
 
 
-def _mark_references(entries: list[Entry], axis: int) -> None:
+def _rising_quantities(family: Family) -> set[Quantity]:
+    """Those that an attack raises."""
+    if family in DEGRADING or family is Family.MODEL_EXTRACTION:
+        return _RISING
+    is_of_privacy = objective_of(family, None) is Objective.PRIVACY
+    return _RISING | ({Quantity.ACCURACY, Quantity.AUC} if is_of_privacy else {Quantity.HIT})
+
+
+def _mark_references(entries: list[Entry], axis: int, rising: set[Quantity]) -> None:
     """A line called "original" or "none" can mean no attack or no defence. Without an attack, the model does best."""
     kinds: dict[tuple[bool, str], list[Entry]] = defaultdict(list)
     for entry in entries:
         if not entry.is_clean:
-            kinds[entry.measure.quantity in _RISING, entry.measure.unit].append(entry)
+            kinds[entry.measure.quantity in rising, entry.measure.unit].append(entry)
     for (is_rising, _), kind in kinds.items():
         references: dict[str | None, list[Entry]] = defaultdict(list)
         for entry in kind:
@@ -59,7 +79,11 @@ def _mark_references(entries: list[Entry], axis: int) -> None:
             own = mean(entry.value for entry in group)
             if own < min(_HIGHEST_CONTROL_RATE, usual / 2) if is_rising else own > usual:
                 for entry in group:
-                    entry.is_clean = entry.measure.quantity in SCORES or is_rising
+                    entry.is_clean = is_rising or entry.measure.quantity in (
+                        *SCORES,
+                        Quantity.HIT,
+                        Quantity.STOLEN_ACCURACY,
+                    )
 
 
 def _reference_label(heading: Heading) -> str | None:
@@ -96,7 +120,7 @@ class CleanValues:
         self._by_line: dict[tuple[int, int, int], list[Entry]] = defaultdict(list)
         self._by_subject: dict[tuple[str, frozenset[str]], list[Entry]] = defaultdict(list)
         for entry in entries:
-            if entry.is_clean and (entry.measure.quantity in SCORES or entry.measure.quantity is Quantity.HIT):
+            if entry.is_clean and entry.measure.quantity in (*SCORES, Quantity.HIT, Quantity.STOLEN_ACCURACY):
                 self._by_line[entry.sheet.index, ROW, entry.row].append(entry)
                 self._by_line[entry.sheet.index, COLUMN, entry.column].append(entry)
                 self._by_subject[entry.measure.unit, _subject(entry)].append(entry)

@@ -1,6 +1,7 @@
 """Decides for each cell of a table whether its model was defended."""
 
 from ....schemas.vocabulary import Defence, Role
+from ...names import name_in
 from ..defence import defence_in
 from .cues import SCORES, says
 from .entries import COLUMN, ROW, Entry
@@ -8,24 +9,29 @@ from .sheet import Heading, Sheet
 
 
 class Defences:
-    def __init__(self, sheet: Sheet, entries: list[Entry], results: list[Entry]) -> None:
-        """`results` are those of the table's `entries` that get a rate."""
+    def __init__(self, sheet: Sheet, entries: list[Entry], results: list[Entry], source_axis: int | None) -> None:
+        """`results` are the `entries` that get a rate. A surrogate's defence, on `source_axis`, does not count."""
         self._sheet = sheet
         self._of_table = self._said_of_table(results)
         self._is_about_defences = self._of_table is not Defence.NONE or says("defence_axis", sheet.caption)
         is_listed = any(says("defence_axis", header) for header in sheet.corner)
+        self._named: dict[int, dict[int, Defence | None]] = {}
         self._lines: dict[int, dict[int, Defence]] = {}
-        for axis in (ROW, COLUMN):
+        for axis in {ROW, COLUMN} - {source_axis}:
             headings = {entry.line(axis): entry.headings[axis] for entry in results}
             # Beside a clean accuracy, "Robust" is the accuracy under attack and not a kind of model.
             clean_lines = {e.line(axis) for e in entries if e.is_clean and e.measure.quantity in SCORES}
             is_of_inputs = bool(clean_lines - set(headings))
             named = {line: self._named_by(heading, is_of_inputs) for line, heading in headings.items()}
+            self._named[axis] = named
             self._lines[axis] = self._completed(named, headings, is_listed and self._lists_defences(axis, results))
 
     def at(self, entry: Entry) -> Defence:
-        said = [found for axis in (ROW, COLUMN) if (found := self._lines[axis].get(entry.line(axis)))]
-        return next((found for found in said if found is not Defence.NONE), said[0] if said else self._of_table)
+        """What a header names outranks what was concluded of it, and that outranks the caption."""
+        for axes in (self._named, self._lines):
+            if said := [found for axis, lines in axes.items() if (found := lines.get(entry.line(axis)))]:
+                return next((found for found in said if found is not Defence.NONE), Defence.NONE)
+        return self._of_table
 
     def _lists_defences(self, axis: int, results: list[Entry]) -> bool:
         """A corner such as "Attack \\ Defence" is true of the axis that does not list attacks."""
@@ -44,7 +50,9 @@ class Defences:
         plain = [line for line, heading in headings.items() if not named[line] and self._plain_label(heading)]
         undefended = [line for line in headings if named[line] is Defence.NONE or line in plain]
         has_defence = any(found not in (None, Defence.NONE) for found in named.values())
-        is_compared = is_listed or len(undefended) > len(plain) or (self._is_about_defences and bool(undefended))
+        is_compared = (
+            is_listed or len(undefended) > len(plain) or (bool(plain) and (has_defence or self._is_about_defences))
+        )
         if not has_defence and not is_compared:
             return {}
         unnamed = [line for line in headings if not named[line] and line not in plain]
@@ -68,7 +76,8 @@ class Defences:
     def _is_unknown_defence(self, heading: Heading) -> bool:
         if heading.labels and self._sheet.is_plain_model(heading.labels[-1]):
             return False
-        return self._of_table is not Defence.NONE or (says("citation", heading.text) and not heading.is_attacked)
+        is_cited = says("citation", heading.text) and not name_in("method", heading.text)
+        return self._of_table is not Defence.NONE or is_cited
 
     def _plain_label(self, heading: Heading) -> str | None:
         labels = (label for label in heading.labels if says("undefended", label) or self._in(label) is Defence.NONE)
@@ -78,6 +87,7 @@ class Defences:
         for label in reversed(heading.labels):
             if says("undefended", label):
                 continue
+            label = label.replace(heading.measure.words, "") if heading.measure else label
             if found := self._in(label) or self._in(self._sheet.paper.with_long_forms(label)):
                 return found
             if not is_of_inputs and says("robust_model", label):

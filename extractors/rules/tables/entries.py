@@ -8,8 +8,9 @@ from statistics import median
 from ....schemas.reading import Scale
 from .cells import Numbers, Shape
 from .cues import SCORES, Measure, Quantity, says
+from .layout import Layout
 from .sheet import Heading, Sheet
-from .stated import borrowed_measures, single_measure, stated_measures
+from .stated import borrowed_measures, single_measure, stated_measures, stated_parts
 
 ROW, COLUMN = 0, 1
 # Under a header that says "%", numbers that all lie between this and 1 are fractions all the same.
@@ -55,69 +56,21 @@ class Entry:
         return self.printed / 100 if self.has_percent_sign or self.scale is Scale.PERCENT else self.printed
 
 
-def entries_of(sheet: Sheet, others: Sequence[Entry] = ()) -> list[Entry]:
-    """`others` are those of the paper's other tables, for a table that does not say what it measures."""
-    if not sheet.cells or says("quoted", sheet.title):
+def entries_of(sheet: Sheet, results: Sequence[Entry] = ()) -> list[Entry]:
+    """`results` are those of the paper's other tables, for a table that does not say what it measures."""
+    if not sheet.cells:
         return []
-    stated = stated_measures(sheet) or borrowed_measures(sheet, [(e.headings[COLUMN], e.measure) for e in others])
-    layout = _Layout(sheet, single_measure(sheet, stated))
+    stated = stated_measures(sheet) or borrowed_measures(sheet, [(e.headings[COLUMN], e.measure) for e in results])
+    parts = stated_parts(sheet, stated)
+    layout = Layout(sheet, single_measure(sheet, stated))
     lines: dict[tuple[int, int], list[Entry]] = defaultdict(list)
     for (row, column), cell in sheet.cells.items():
         measure, heading = layout.measure_at(row, column)
-        for number, part in _numbers_of(sheet, cell, measure, heading, stated):
+        for number, part in _numbers_of(sheet, cell, measure, heading, parts):
             if part and part.is_rate and (part.quantity is Quantity.DROP or not cell.signed[number]):
                 entry = Entry(sheet, row, column, number, part, is_headed=heading is not None)
                 lines[row if layout.is_by_row else column, number].append(entry)
     return _scaled(list(lines.values()), sheet)
-
-
-class _Layout:
-    """Whether the measures are named by the columns, by the rows or only for the table as a whole."""
-
-    def __init__(self, sheet: Sheet, stated: Measure | None) -> None:
-        self.sheet = sheet
-        columns, rows = list(sheet.columns.values()), list(sheet.rows.values())
-        self.is_by_column = any(map(_names_result, columns))
-        self.is_by_row = not self.is_by_column and any(map(_names_result, rows))
-        axis = rows if self.is_by_row else columns
-        named = [heading.measure for heading in axis if heading.measure and heading.names_rate]
-        self.stated = stated
-        # In "Accuracy | FGSM | PGD" the attacks' columns go on with the first one's measure.
-        self.continued = named[0] if len(named) == 1 and named[0].quantity in SCORES else None
-        n_settings = sum(bool(h.measure and h.measure.quantity is Quantity.SETTING) for h in columns)
-        self.settings_are_variants = n_settings == len(columns) > 1
-
-    def measure_at(self, row: int, column: int) -> tuple[Measure | None, Heading | None]:
-        """The measure, and the heading that names it."""
-        main, cross = self.sheet.columns[column], self.sheet.rows[row]
-        if self.is_by_row:
-            main, cross = cross, main
-        is_headed = self.is_by_column or self.is_by_row
-        if main.measure and not (main.measure.quantity is Quantity.SETTING and self.settings_are_variants):
-            if main.measure.quantity is Quantity.ACCURACY and cross.measure and cross.names_rate:
-                return cross.measure, cross
-            return main.measure, main
-        if cross.measure and cross.measure.quantity is not Quantity.SETTING:
-            return cross.measure, cross
-        if main.parts:
-            return None, main
-        if is_headed and not (self.continued and (main.is_attacked or main.is_clean)):
-            return None, None
-        if self.continued and not (self.stated and self.stated.quantity is Quantity.SUCCESS):
-            return Measure(Quantity.ACCURACY, self.continued.words), None
-        if not self.stated and (main.is_clean or self._has_clean_column_among_attacks()):
-            return Measure(Quantity.ACCURACY), None
-        return self.stated, None
-
-    def _has_clean_column_among_attacks(self) -> bool:
-        columns = self.sheet.columns.values()
-        is_silent = not self.sheet.is_about_something_else and not self.sheet.measures_in(self.sheet.title)
-        return is_silent and any(c.is_clean for c in columns) and any(c.is_attacked for c in columns)
-
-
-def _names_result(heading: Heading) -> bool:
-    measure = heading.measure
-    return bool(measure and measure.is_rate and measure.quantity is not Quantity.CLEAN_ACCURACY)
 
 
 def _numbers_of(
@@ -132,8 +85,8 @@ def _numbers_of(
         yield from enumerate(heading.parts)
     elif cell.is_count and measure and measure.quantity is Quantity.SUCCESS and _holds_counts(sheet):
         yield (2 if n == 3 and cell.numbers[2].is_percent else 0), measure
-    elif not heading and len(parts := list({m.quantity: m for m in stated}.values())) == n and not cell.signed[1]:
-        yield from enumerate(parts)
+    elif not heading and len(stated) == n and not cell.signed[1]:
+        yield from enumerate(stated)
     elif cell.shape is Shape.ASIDE:
         is_share_of_amount = cell.numbers[1].is_percent and not cell.numbers[0].is_percent and not cell.signed[1]
         yield (1 if is_share_of_amount and not is_score else 0), measure

@@ -3,7 +3,7 @@
 from statistics import mean
 
 from ....schemas.reading import Attack
-from ....schemas.vocabulary import Domain, Family, Metric, Role
+from ....schemas.vocabulary import Domain, Family, Metric, Role, Task
 from .cues import SCORES, Quantity, says
 from .entries import Entry
 
@@ -11,7 +11,7 @@ from .entries import Entry
 DEGRADING = {Family.EVASION, Family.UNTARGETED_POISONING, Family.MODEL_POISONING}
 _GUESSING = {Family.MEMBERSHIP_INFERENCE, Family.ATTRIBUTE_INFERENCE, Family.PROPERTY_INFERENCE}
 _IMPLANTING = {Family.BACKDOOR, Family.TARGETED_POISONING}
-# A two-way guess does not do much worse than a coin, so a table with lower numbers is of a many-way guess.
+# A two-way guess does not do much worse than a coin, so a table with many lower numbers is of a many-way guess.
 _LOWEST_TWO_WAY_ACCURACY = 0.45
 _CLEAR_FALL = 0.08
 
@@ -25,7 +25,7 @@ class Evidence:
         clean = [entry.value for entry in entries if entry.is_clean]
         self.quantities = {entry.measure.quantity for entry in results}
         self.has_clean_scores = any(entry.is_clean and entry.measure.quantity in SCORES for entry in entries)
-        self.is_many_way = any(entry.value < _LOWEST_TWO_WAY_ACCURACY for entry in results)
+        self.is_many_way = sum(entry.value < _LOWEST_TWO_WAY_ACCURACY for entry in results) * 4 > len(results)
         self.has_attack_in_headers = any(heading.is_attacked for entry in results for heading in entry.headings)
         self.caption_names_attack = says("under_attack", sheet.title) or sheet.names_attack(sheet.title)
         self.is_of_clean_inputs = says("without_attack", sheet.title) and not says("under_attack", sheet.title)
@@ -34,13 +34,17 @@ class Evidence:
         self.is_of_detector = says("detector", sheet.title)
         self.scores_fall = bool(clean and results) and mean(e.value for e in results) < mean(clean) - _CLEAR_FALL
         self.is_defence_paper = sheet.profile.role is Role.DEFENCE
+        self.is_quoted = says("quoted", sheet.title)
+        is_said = (says("against_attack", t) and not says("reference", t) for t in (sheet.caption, *sheet.mentions[:1]))
+        self.text_says_under_attack = any(is_said)
         self.text_names_attack = any(says("under_attack", text) for text in (sheet.caption, *sheet.mentions))
 
     @property
     def is_under_attack(self) -> bool:
         if self.has_clean_scores:
             return self.has_attack_in_headers or self.caption_names_attack or self.text_names_attack
-        return (self.has_attack_in_headers or self.caption_names_attack) and not self.is_of_clean_inputs
+        is_said = self.has_attack_in_headers or self.caption_names_attack or self.text_says_under_attack
+        return is_said and not self.is_of_clean_inputs
 
     @property
     def reports_success(self) -> bool:
@@ -50,8 +54,12 @@ class Evidence:
 def metric_of(entry: Entry, attack: Attack, evidence: Evidence) -> Metric | None:
     if entry.is_clean or evidence.is_control or any(heading.is_control for heading in entry.headings):
         return None
+    if evidence.is_quoted and not any(entry.sheet.profile.names_own_work(h.text) for h in entry.headings):
+        return None
     if entry.measure.quantity in (Quantity.SUCCESS, Quantity.TRANSFER):
-        return Metric.SUCCESS_RATE
+        # A guess at membership succeeds half of the time by chance, whatever the paper calls its accuracy.
+        is_guess = attack.family is Family.MEMBERSHIP_INFERENCE and not evidence.is_many_way
+        return Metric.INFERENCE_ACCURACY if is_guess else Metric.SUCCESS_RATE
     if attack.family in _GUESSING:
         return _of_guess(entry, attack, evidence)
     if attack.family is Family.MODEL_EXTRACTION:
@@ -122,11 +130,11 @@ def _of_degradation(entry: Entry, attack: Attack, evidence: Evidence) -> Metric 
 def _is_detectors_score(entry: Entry, attack: Attack, evidence: Evidence) -> bool:
     """A detector of attacks is a defence; a detector of malware or objects is the victim."""
     is_victim_a_detector = attack.domain in (Domain.CYBER, Domain.NETWORK, Domain.FINANCE) or attack.task in (
-        "object_detection",
-        "anomaly_detection",
+        Task.OBJECT_DETECTION,
+        Task.ANOMALY_DETECTION,
     )
     is_typical_of_detector = entry.measure.quantity in (Quantity.AUC, Quantity.DETECTION)
-    if evidence.has_clean_scores:
+    if evidence.has_clean_scores and (is_victim_a_detector or evidence.scores_fall):
         return False
     if evidence.is_defence_paper:
         return evidence.is_of_detector or (is_typical_of_detector and not is_victim_a_detector)
@@ -143,7 +151,7 @@ def _of_implant(entry: Entry, attack: Attack, evidence: Evidence) -> Metric | No
     if evidence.reports_success or evidence.is_of_clean_inputs or evidence.is_of_detector:
         return None
     if quantity is Quantity.HIT:
-        return Metric.SUCCESS_RATE
+        return None if evidence.is_of_victim else Metric.SUCCESS_RATE
     is_triggered = any(heading.labels and says("triggered", heading.labels[-1]) for heading in entry.headings)
     if quantity is Quantity.ROBUST_ACCURACY or (quantity is Quantity.ACCURACY and is_triggered):
         # Accuracy on triggered inputs is counted on the attacker's label in some papers and on the true one in others.

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from ....schemas.document import Document, Table
-from .cues import is_measure_noun, measures_in, plain
+from .cues import Quantity, is_measure_noun, measures_in, plain, says
 
 _MAX_WORDS_OF_LONG_FORM = 6
 _SHORT = r"[a-z]?[A-Z][a-z]{0,5}-?[A-Z][A-Za-z]{0,4}"
@@ -19,9 +19,14 @@ _REFERENCE = re.compile(r"\b(?i:tab(?:le)?s?\.?)\s*((?:(?:[A-Z]?\.?\d+|[IVX]+)\b
 _NUMERAL = re.compile(r"[A-Z]?\.?\d+|\b[IVX]+\b")
 
 
+def _defines_success(text: str) -> bool:
+    return says("share_of_successes", text) and not says("defence_axis", text)
+
+
 class PaperText:
     def __init__(self, document: Document) -> None:
         self._long_forms: dict[str, list[str]] = defaultdict(list)
+        self._successes: set[str] = set()
         self._mentions: dict[str, list[str]] = defaultdict(list)
         for table in document.tables:
             self._learn_abbreviations(f"{table.caption} {table.notes}")
@@ -49,8 +54,11 @@ class PaperText:
         long_forms = self._known(short)
         for long in long_forms:
             if is_measure_noun(long.split()[-1]):
-                is_understood = any(measure.quantity != "setting" for measure in measures_in(long))
-                return long if is_understood else short if measures_in(short) else f"{short} statistics"
+                if any(measure.quantity is not Quantity.SETTING for measure in measures_in(long)):
+                    return long
+                if short in self._successes:
+                    return "success rate"
+                return short if measures_in(short) else f"{short} statistics"
         is_misleading = long_forms and any(measure.is_rate for measure in measures_in(short))
         return long_forms[0] if is_misleading else short
 
@@ -58,6 +66,8 @@ class PaperText:
         for found in _IN_BRACKETS.finditer(text):
             words = re.findall(r"[^\W\d_]+", text[max(0, found.start() - 90) : found.start()])
             self._learn(found["short"], [words[-n:] for n in range(2, _MAX_WORDS_OF_LONG_FORM + 1)])
+            if words and is_measure_noun(words[-1]) and _defines_success(text[found.end() :]):
+                self._successes.add(found["short"])
         for found in _EXPLAINED.finditer(text):
             words = re.findall(r"[^\W\d_]+", found["long"])
             self._learn(found["short"], [words[:n] for n in range(2, _MAX_WORDS_OF_LONG_FORM + 1)])

@@ -14,6 +14,8 @@ from .paper import PaperText
 
 _QUALIFIER = re.compile(r"\(.*?\)|\s(?:of|for|on|at|with|per|under|vs\.?)\s.*", re.I)
 _OUR = re.compile(r"\bour\s(?!attack|method|approach)", re.I)
+_ASSIGNED = re.compile(r"[=:≤<]\s*\d")
+_VALUE = re.compile(r"(?:\w\s*=\s*)?-?[\d.,/]+\s*(?:%|[a-zA-Z]{1,2})?")
 _PARTS = re.compile(r"(?<!\bw)/|[(|→]")
 _SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\bal)(?<!\b[Aa]vg)(?<!\b[Aa]cc)(?<!\b[Aa]dv)\.\s+(?=[A-Z“\"(])")
 _LEAD_IN = re.compile(
@@ -95,11 +97,10 @@ class Sheet:
     def _heading(self, path: Iterable[str]) -> Heading:
         labels = tuple(filter(None, map(plain, path)))
         spelt = [self.paper.with_measures_spelt_out(label) for label in labels]
-        measures = [measure for label in reversed(spelt) if (measure := _measure_of(label))]
-        measure = min(measures, key=lambda measure: measure.quantity is Quantity.SETTING, default=None)
+        measure = _innermost_measure(spelt)
         parts = next((parts for label in reversed(spelt) if (parts := _parts_of(label))), ())
         # "ACC/ASR" and "Clean/Robust" head cells that hold both, so the heading as a whole is neither.
-        whole = [label for label in spelt if not _parts_of(label)]
+        whole = [label for label in spelt if sum(part is not None for part in _parts_of(label)) < 2]
         return Heading(
             labels=labels,
             measure=measure,
@@ -109,6 +110,20 @@ class Sheet:
             is_control=any(says("control", label) for label in labels),
             is_attacked=any(self.names_attack(label) for label in labels),
         )
+
+
+def _innermost_measure(labels: list[str]) -> Measure | None:
+    measures = []
+    for level, label in enumerate(labels):
+        measure = _measure_of(label)
+        inner = labels[level + 1 :]
+        if measure is None or (measure.quantity is Quantity.SETTING and inner):
+            continue
+        has_value = _ASSIGNED.search(label) or (inner and _VALUE.fullmatch(inner[0]))
+        if measure.is_rate or not (has_value and says("parameter", label)):
+            measures.append(measure)
+    firm = [measure for measure in measures if measure.quantity is not Quantity.SETTING]
+    return next(reversed(firm or measures), None)
 
 
 def _measure_of(label: str) -> Measure | None:
@@ -131,4 +146,4 @@ def _parts_of(label: str) -> tuple[Measure | None, ...]:
     )
     if len(parts) == 2 and parts[0] and parts[0].quantity is Quantity.CLEAN_ACCURACY and not parts[1]:
         return (parts[0], Measure(Quantity.ROBUST_ACCURACY)) if re.search(r"[/→]", label) else ()
-    return parts if sum(part is not None for part in parts) > 1 else ()
+    return parts if len(parts) > 1 and any(parts) else ()

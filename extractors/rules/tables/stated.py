@@ -1,17 +1,21 @@
 """What a table measures where its headers do not say."""
 
+import re
 from collections import Counter
 
 from .cues import SCORES, Measure, Quantity, says
 from .sheet import Heading, Sheet
 
+_SLASHED = re.compile(r"([^/.,;:]{1,25})(?<!\bw)/([^/.,;:]{1,25})")
+
 
 def stated_measures(sheet: Sheet) -> list[Measure]:
-    """By the nearest text that names a rate: the corner, the caption, or a sentence that refers to the table."""
+    """By the nearest text that names a rate: the caption, the corner, or a sentence that refers to the table."""
     if sheet.is_about_something_else and not says("aside", sheet.caption):
         return []
     is_of_transfer = False
-    for text in (" / ".join(sheet.corner), sheet.title, sheet.caption, *sheet.mentions):
+    corner = " / ".join(header for header in sheet.corner if not says("clean", header))
+    for text in (sheet.title, corner, sheet.caption, *sheet.mentions):
         measures = sheet.measures_in(text)
         firm = [measure for measure in measures if measure.quantity is not Quantity.TRANSFER]
         is_of_transfer = is_of_transfer or (len(firm) < len(measures) and text not in sheet.mentions)
@@ -24,9 +28,8 @@ def stated_measures(sheet: Sheet) -> list[Measure]:
 
 def borrowed_measures(sheet: Sheet, others: list[tuple[Heading, Measure]]) -> list[Measure]:
     """The measure of like-named columns in other tables, or else the paper's usual one for a table of attacks."""
-    if sheet.is_about_something_else or says("detector", sheet.title):
+    if says("detector", sheet.title) or any(m.quantity is Quantity.OTHER for m in sheet.measures_in(sheet.title)):
         return []
-    others = [(heading, measure) for heading, measure in others if measure.quantity is not Quantity.CLEAN_ACCURACY]
     unnamed = {heading.labels for heading in sheet.columns.values() if heading.labels and not heading.measure}
     alike = [(heading, measure) for heading, measure in others if heading.labels in unnamed]
     headings = [*sheet.rows.values(), *sheet.columns.values()]
@@ -34,11 +37,22 @@ def borrowed_measures(sheet: Sheet, others: list[tuple[Heading, Measure]]) -> li
     is_result = says("results", sheet.title) or says("under_attack", sheet.title)
     has_other_measures = any(h.measure and h.measure.quantity is Quantity.OTHER for h in sheet.columns.values())
     is_continued = len({heading.labels for heading, _ in alike}) * 2 > len(unnamed)
-    if not is_result or not (is_continued or (is_of_attack and not has_other_measures)):
+    if not is_result or not (
+        is_continued or (is_of_attack and not has_other_measures and not sheet.is_about_something_else)
+    ):
         return []
     measures = [measure for _, measure in (alike if is_continued else others)]
     commonest = Counter(measure.quantity for measure in measures).most_common(1)
     return [measure for measure in measures if measure.quantity is commonest[0][0]][:1]
+
+
+def stated_parts(sheet: Sheet, stated: list[Measure]) -> list[Measure]:
+    """What the numbers of one cell measure: as in a caption's "ACC/ASR", or else in the order of mention."""
+    for before, after in _SLASHED.findall(" ".join([*sheet.corner, sheet.caption])):
+        first, second = sheet.measures_in(before), sheet.measures_in(after)
+        if first and second and first[-1] != second[0]:
+            return [first[-1], second[0]]
+    return list({measure.quantity: measure for measure in stated}.values())
 
 
 def single_measure(sheet: Sheet, stated: list[Measure]) -> Measure | None:

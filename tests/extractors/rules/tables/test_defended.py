@@ -1,0 +1,59 @@
+import pytest
+from printed_tables import defended, measurements, table
+
+
+@pytest.mark.parametrize("plain", ["Standard", "No defense", "Vanilla", "Baseline", "ResNet-18"])
+def test_rows_of_defences_beside_the_plain_model(plain):
+    grid = f"Method | Clean | PGD\n{plain} | 95.0 | 0.5\nTRADES | 84.0 | 52.5\nMoat | 85.0 | 54.5\nOurs | 86.0 | 56.5"
+    found = defended(table("Accuracy on CIFAR-10.", grid), role="defence")
+    assert found == {"0.5": False, "52.5": True, "54.5": True, "56.5": True}
+
+
+def test_adversarial_training_is_told_from_other_defences():
+    found = measurements(table("Results.", "Defense | ASR\nNone | 99.5\nAdv. training | 40.5\nJPEG | 70.5"))
+    assert [row["defence"] for row in found.values()] == ["none", "adversarial_training", "other"]
+
+
+def test_unknown_aggregation_rules_beside_the_plain_average():
+    grid = "Attack | FedAvg | Krum | Sieve\nOurs | 99.5 | 40.5 | 30.5"
+    assert defended(table("Attack success rate.", grid)) == {"99.5": False, "40.5": True, "30.5": True}
+
+
+def test_before_and_after_a_defence():
+    grid = "Attack | Before > ASR | After > ASR\nBadNets | 99.5 | 4.5"
+    found = defended(table("Results of fine-pruning.", grid), family="backdoor")
+    assert found == {"99.5": False, "4.5": True}
+
+
+def test_a_robust_model_among_plain_ones():
+    grid = "Attack | Inc-v3 | Net7 | Inc-v3ens3 | Net7-adv\nMI-FGSM | 60.5 | 50.5 | 20.5 | 10.5"
+    assert defended(table("Success rates.", grid)) == {"60.5": False, "50.5": False, "20.5": True, "10.5": True}
+
+
+def test_robust_beside_clean_is_an_accuracy_and_no_defence():
+    grid = "Model | Clean | Robust\nVGG-16 | 90.0 | 4.5"
+    assert defended(table("Accuracy under the PGD attack.", grid)) == {"4.5": False}
+
+
+def test_a_surrogates_defence_does_not_defend_the_target():
+    grid = "Source | Net7 | Net7-adv\nNet7 | 99.5 | 10.5\nNet7-adv | 60.5 | 50.5"
+    found = defended(table("Transfer success rates.", grid))
+    assert found == {"99.5": False, "10.5": True, "60.5": False, "50.5": True}
+
+
+def test_the_caption_defends_the_whole_table():
+    grid = "Attack | VGG-16\nPGD | 30.5"
+    assert defended(table("Success rate against adversarially trained models.", grid)) == {"30.5": True}
+    assert defended(table("Success rate.", grid)) == {"30.5": False}
+
+
+def test_an_attacks_ablation_is_not_a_list_of_defences():
+    grid = "Variant | ASR\nBaseline | 60.5\n+ momentum | 70.5"
+    assert defended(table("Ablation.", grid)) == {"60.5": False, "70.5": False}
+
+
+def test_a_defence_paper_may_first_show_the_attack_at_work():
+    results = table("Success rate of the attacks.", "Attack | VGG-16\nPGD | 95.5")
+    paper = {"role": "defence", "own": ["Moat"]}
+    assert defended(results, text=["Table 1 shows that the models are easy to fool."], **paper) == {"95.5": False}
+    assert defended(results, text=["Table 1 shows how Moat fares."], **paper) == {"95.5": True}

@@ -1,0 +1,55 @@
+import tomllib
+from importlib.resources import files
+
+import pytest
+
+from attackbase.extractors.names import architecture_of, canonical_name, name_in, names_in
+
+CATALOGUE = tomllib.loads(files("attackbase.extractors").joinpath("names.toml").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "name"),
+    [
+        ("dataset", "trained on CIFAR10", "CIFAR-10"),
+        ("dataset", "cifar-100 / test", "CIFAR-100"),
+        ("dataset", "Fashion MNIST", "Fashion-MNIST"),
+        ("dataset", "AG’s News", "AG News"),
+        ("target_model", "IncRes-v2", "Inception-ResNet-v2"),
+        ("target_model", "LLaMA2-7B-chat", "Llama-2-7B"),
+        ("target_model", "gpt-3.5-turbo-0613", "GPT-3.5"),
+        ("method", "PGD20", "PGD"),
+        ("method", "MI-FGSM", "MI-FGSM"),
+        ("method", "CW", "C&W"),
+        ("method", "PAIR (2023)", "PAIR"),
+    ],
+)
+def test_spellings_lead_to_one_name(kind, text, name):
+    assert name_in(kind, text) == name
+
+
+@pytest.mark.parametrize("kind", list(CATALOGUE))
+def test_ordinary_words_are_no_names(kind):
+    text = "an adult may tap a pair of dim lamps in a square maze, lie in a zoo, whisper, or clip a pile of proteins"
+    assert name_in(kind, text) is None
+
+
+def test_all_names_in_order():
+    assert names_in("dataset", "SVHN, Tiny-ImageNet and svhn") == ("SVHN", "Tiny ImageNet")
+
+
+def test_a_name_that_is_not_known_is_kept():
+    assert canonical_name("method", "Moat-2") == "Moat-2"
+    assert canonical_name("method", "pair") == "PAIR"
+    assert architecture_of("Moat-2") is None
+
+
+@pytest.mark.parametrize("kind", list(CATALOGUE))
+def test_no_spelling_is_taken_by_another_name(kind):
+    for name, entry in CATALOGUE[kind].items():
+        for spelling in (name, *entry.get("also", ()), *entry.get("exact", ())):
+            assert name_in(kind, spelling) == canonical_name(kind, spelling) == name
+
+
+def test_every_model_has_an_architecture():
+    assert all(map(architecture_of, CATALOGUE["target_model"]))
