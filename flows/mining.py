@@ -100,7 +100,7 @@ def _record_success(run: Run, file: PaperFile, mined: Mined) -> None:
     if not (parsed := run.home.parsed_file(file.sha256, parser)).exists():
         keep(run.home, parsed, mined.packed_document)
     earlier = run.documents.get(file.sha256, {})
-    known_id = earlier.get("paper_id")
+    known_id = earlier.get("paper_id") or _placeholder_paper(run, file)
     paper_id = run.catalogue.join(mined.citation, file.sha256, known_id=known_id, is_catalogued=False)
     is_other_version = earlier.get("status") != DocumentStatus.MINED and _has_version(run, paper_id, mined)
     facts = {
@@ -127,6 +127,14 @@ def _record_success(run: Run, file: PaperFile, mined: Mined) -> None:
     extraction = facts | versions | {"sha256": file.sha256, "extractor": run.extractor, "origin": Origin.MINED}
     load_expansion(run, extraction, mined.expansion)
     run.catalogue.update(paper_id, status=PaperStatus.MINED)
+
+
+def _placeholder_paper(run: Run, file: PaperFile) -> str | None:
+    """The nameless paper that a broken file at this path left, now that the user has replaced the file."""
+    paper_id = run.failures.get(file.subject, {}).get("paper_id")
+    n_failures = sum(failure["paper_id"] == paper_id for failure in run.failures.values())
+    is_nameless = paper_id and not run.catalogue.papers[run.catalogue.resolve(paper_id)]["title"]
+    return paper_id if is_nameless and n_failures == 1 else None
 
 
 def _has_version(run: Run, paper_id: str, mined: Mined) -> bool:

@@ -7,6 +7,9 @@ import pytest
 from papers import TITLES, paper_pdf
 from program import Program
 
+from attackbase.warehouse import connect
+from attackbase.warehouse.lookup import sample_records
+
 
 @pytest.fixture(scope="module")
 def mined(tmp_path_factory):
@@ -76,11 +79,12 @@ def test_show_highlights_exactly_the_measured_cells(mined, tmp_path):
     assert sorted(marked) == ["58.2", "61.5", "93.8", "97.4"]
 
 
-def test_a_seed_repeats_a_sample(mined):
-    samples = [mined("show", "--sample", "1", "--seed", seed).stdout for seed in (1, 1, 2, 3, 4, 5, 6)]
-    assert samples[0] == samples[1]
-    assert [sum(title in sample for title in TITLES) for sample in samples] == 7 * [1]
-    assert all(any(title in sample for sample in samples) for title in TITLES[:2])
+def test_a_seed_repeats_a_sample_and_other_seeds_draw_others(mined):
+    with connect(mined.home) as db:
+        drawn = [sample_records(db, 1, seed)[0]["title"] for seed in range(20)]
+    assert set(drawn) == set(TITLES[:2])
+    printed = mined("show", "--sample", "1", "--seed", "7").stdout
+    assert [title for title in TITLES if title in printed] == [drawn[7]]
 
 
 def test_version(program):

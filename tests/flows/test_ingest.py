@@ -5,7 +5,7 @@ import pymupdf
 import pytest
 from attackbase.schemas.home import Home
 from attackbase.warehouse.publish import edit
-from papers import RATES, TITLES, paper_pdf
+from papers import ABSTRACT, RATES, SETUP, TITLES, paper_pdf
 
 
 def test_a_paper_becomes_a_record_whose_numbers_lead_back_to_their_cells(program, folder):
@@ -93,7 +93,9 @@ def test_each_bad_file_fails_alone_with_its_cause(program, folder):
     (folder / "cut.pdf").write_bytes(paper_pdf(TITLES[3]))
     assert "2 files mined" in program("ingest", folder, status=3).stdout
     assert program.column("SELECT count(*) FROM failures") == [4]
-    assert program.column("SELECT status FROM documents WHERE file_name = 'cut.pdf'") == ["mined"]
+    assert program.column(
+        "SELECT DISTINCT title FROM papers SEMI JOIN (FROM documents WHERE file_name = 'cut.pdf') USING (paper_id)"
+    ) == [TITLES[3]]
 
 
 def test_wrong_usage_is_refused_before_anything_is_written(program, tmp_path):
@@ -103,8 +105,6 @@ def test_wrong_usage_is_refused_before_anything_is_written(program, tmp_path):
 
 
 def test_a_plain_text_paper_is_mined(program, tmp_path):
-    from papers import ABSTRACT, SETUP
-
     table = "Table 1: Attack success rate (%).\n\nAttack\tResNet-50\tVGG-16\nFGSM\t61.5\t58.2\nPGD\t97.4\t93.8\n"
     (tmp_path / "a.txt").write_text(f"{TITLES[0]}\n\nAbstract\n\n{ABSTRACT}\n\n1 Experiments\n\n{SETUP}\n\n{table}")
     program("ingest", tmp_path / "a.txt", "--no-starter")

@@ -80,7 +80,7 @@ def test_another_process_may_hold_the_warehouse_open(program, folder):
     program("ingest", folder, "--no-starter")
     script = (
         "import duckdb, sys; db = duckdb.connect(sys.argv[1], read_only=True); print('open', flush=True); input();"
-        "print(db.sql('SELECT count(*) FROM papers').fetchone()[0])"
+        "print(db.execute('SELECT count(*) FROM papers').fetchone()[0])"
     )
     command = [sys.executable, "-c", script, program.home / "attacks.duckdb"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as reader:
