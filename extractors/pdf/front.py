@@ -16,6 +16,7 @@ N_FRONT_PAGES = 2  # the first may be a cover sheet
 
 _LOWEST_TITLE = 0.6  # of the page's height
 _MARGIN_SHARE = 0.1
+_FEWEST_TITLE_LETTERS = 8
 _MOST_TITLE_WORDS = 40
 _MOST_NOTE_WORDS = 70  # more is an abstract in small type, unless it holds a date or a licence
 _FEWEST_PROSE_ROWS = 12  # a page with fewer is a cover sheet
@@ -28,7 +29,7 @@ _NOTE_OPENING = re.compile(
 
 
 def read_citation(pages: Sequence[Page], sheets: list[Sheet]) -> tuple[Citation, bool]:
-    """The citation, and whether this is supplementary material. `pages` are the first; `sheets` still have their heads."""
+    """The citation, and whether this is a supplement. `pages` are the first ones; `sheets` still have their heads."""
     body = body_type(sheets)
     first = sheets[0]
     title_rows = _title_rows(first, body)
@@ -90,6 +91,8 @@ def _continues_title(run: list[Row], row: Row) -> bool:
 
 def _may_be_title(run: list[Row], sheet: Sheet) -> bool:
     text = main_title(_joined(run))[0]
+    if len(_letters(text)) < _FEWEST_TITLE_LETTERS:
+        return False
     if (
         not 0 < len(text.split()) <= _MOST_TITLE_WORDS
         or is_standard(text)
@@ -107,7 +110,7 @@ def _may_be_title(run: list[Row], sheet: Sheet) -> bool:
 def _prominence(run: list[Row]) -> tuple[float, float]:
     size = max(row.size for row in run) * (1.2 if run[0].is_capitals else 1)
     is_logo = sum(row.n_words for row in run) < 3
-    return round(size * (0.7 if is_logo else 1)), -run[0].y0
+    return round(size * (0.6 if is_logo else 1)), -run[0].y0
 
 
 def _author_lines(page: Page, sheet: Sheet, title: list[Row]) -> list[str]:

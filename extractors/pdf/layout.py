@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 from ...schemas.document import Box, Table
@@ -82,7 +83,7 @@ def body_type(sheets: list[Sheet]) -> BodyType:
     prose = prose[: len(prose) * 2 // 3 + 1]  # references may outweigh the text of a short paper
     prose = prose or [row for sheet in sheets for row in sheet.rows]
     size = max(Counter(round(row.size, 1) for row in prose).most_common(1)[0][0], 1) if prose else 10
-    steps = (round((b.y1 - a.y1) / size, 1) for a, b in zip(prose, prose[1:], strict=False))
+    steps = (round((b.y1 - a.y1) / size, 1) for a, b in pairwise(prose))
     pitches = Counter(step for step in steps if 0.8 < step < 3).most_common(1)
     return BodyType(size, max(pitches[0][0], _LINE_PITCH) if pitches else _LINE_PITCH)
 

@@ -10,7 +10,6 @@ from ...schemas.errors import PaperError
 
 _HEADER_REACH = 1024  # readers accept this many bytes before the header
 _WEB_PAGE = re.compile(rb"<!doctype html|<html|<head|<body|<script", re.IGNORECASE)
-_LAST_OBJECT_REACH = 4096
 _TRUNCATED = "the PDF is truncated: its end is missing, so download it again"
 
 
@@ -25,7 +24,7 @@ def open_pdf(content: bytes, max_pages: int) -> Iterator[pymupdf.Document]:
     try:
         source = pymupdf.open(stream=content, filetype="pdf")
         cause = _refusal(source, content, max_pages)
-    except (RuntimeError, pymupdf.mupdf.FzErrorBase) as error:
+    except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
         raise PaperError(_TRUNCATED if _is_cut_short(content) else "the PDF is damaged and cannot be opened") from error
     try:
         if cause:
@@ -49,10 +48,18 @@ def _refusal(source: pymupdf.Document, content: bytes, max_pages: int) -> str | 
         return "the PDF has no pages"
     if source.page_count > max_pages:
         return f"the PDF has {source.page_count} pages, and the limit is {max_pages}"
+    if source.is_repaired and not all(_has_content(source, index) for index in range(source.page_count)):
+        return "the PDF is damaged: some of its pages are lost, so download it again"
     return None
 
 
+def _has_content(source: pymupdf.Document, index: int) -> bool:
+    if source.xref_get_key(source.page_xref(index), "Type")[1] != "/Page":
+        return False
+    return all(0 < xref < source.xref_length() and source.xref_is_stream(xref) for xref in source[index].get_contents())
+
+
 def _is_cut_short(content: bytes) -> bool:
-    """A file that lost only its index, or has a wrong one, is repaired in full; one that ends among its objects is not."""
+    """A file with a wrong or partial index is repaired in full; one that ends among its objects is not."""
     tail = content[content.rfind(b"endobj") + len(b"endobj") :]
-    return b"endobj" not in content or not re.search(rb"xref|%%EOF", tail[:_LAST_OBJECT_REACH]) or b" obj" in tail
+    return b"endobj" not in content or not re.search(rb"xref|%%EOF", tail) or b" obj" in tail

@@ -6,6 +6,7 @@ from itertools import takewhile
 from ...schemas.document import Cell, Table
 
 _RULE = re.compile(r"[\s|:+=-]*-{2}[\s|:+=-]*")
+_HOLDS_VALUE = re.compile(r"(?:^|\s)\.?\d")
 _VALUE = re.compile(r"[(~≈<>≤≥↑↓+−-]*\s?\d*\.?\d+(?![\w-]*[A-Za-z]{2})[^A-Za-z]*")
 
 
@@ -29,9 +30,22 @@ def is_rule(line: str) -> bool:
     return bool(_RULE.fullmatch(line))
 
 
-def read_grid(rows: list[list[str]], label: str, caption: str, page: int) -> Table:
+def read_grids(rows: list[list[str]], label: str, caption: str, page: int) -> list[Table]:
+    """New headers under rows of values start another grid."""
     width = max(map(len, rows))
-    rows = [row + [""] * (width - len(row)) for row in rows]
+    grids: list[list[list[str]]] = [[]]
+    for row in rows:
+        is_header = (
+            row[0] in ("", rows[0][0]) and sum(map(bool, row[1:])) > 1 and not any(map(_HOLDS_VALUE.search, row))
+        )
+        if is_header and len(grids[-1]) > 1 and any(map(_VALUE.fullmatch, grids[-1][-1][1:])):
+            grids.append([])
+        grids[-1].append(row + [""] * (width - len(row)))
+    return [_table(grid, label, caption, page) for grid in grids if len(grid) > 1]
+
+
+def _table(rows: list[list[str]], label: str, caption: str, page: int) -> Table:
+    width = len(rows[0])
     n_headers = _n_header_rows(rows)
     body = rows[n_headers:]
     n_labels = max(len(list(takewhile(lambda column: not _holds_values(body, column), range(width)))), 1)
@@ -43,8 +57,8 @@ def read_grid(rows: list[list[str]], label: str, caption: str, page: int) -> Tab
     labels = [""] * n_labels
     for row in body:
         filled = [text for text in row if text]
-        if not any(map(_VALUE.fullmatch, filled)) and (len(filled) == 1 or not any(row[:n_labels])):
-            band, labels = tuple(filled[:1] if len(filled) == 1 else ()), [""] * n_labels
+        if len(filled) <= 1 and not any(map(_VALUE.fullmatch, filled)):
+            band, labels = tuple(filled) or band, [""] * n_labels
             continue
         # An empty label repeats the one above, until a label to its left changes.
         first = next((column for column in range(n_labels) if row[column]), n_labels)

@@ -36,9 +36,11 @@ _FOOTNOTE = re.compile(r"[¹²³⁴⁵⁶⁷⁸⁹]|\d ?(?:https?:|[A-Z][a-z])|\
 _ARXIV_STAMP = re.compile(r"^arXiv: ?(\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?(?: +\[|$)")
 _ARXIV_DOI = "10.48550/arxiv."
 _MARKS = "∗*†‡§¶⋆★✉⁰¹²³⁴⁵⁶⁷⁸⁹"
-_BETWEEN_NAMES = re.compile(rf"[,;·•&|(){_MARKS}\d\ufffd♠♣♦♢♯∥‖]+|\band\b|\bAND\b")
+_BETWEEN_NAMES = re.compile(rf"[,;·•&|(){{}}{_MARKS}\d\ufffd♠♣♦♢♯∥‖]+|\band\b|\bAND\b")
 _RANK = re.compile(r"(?:(?:Graduate|Student|Senior|Life) )*(?:Member|Fellow),?|\bIEEE\b")
-_NAME_PARTICLES = frozenset("van von de der den di da del dos du la le bin al el".split())
+_NAME_PARTICLES = frozenset(
+    ["van", "von", "de", "der", "den", "di", "da", "del", "dos", "du", "la", "le", "bin", "al", "el"]
+)
 _MOST_NAME_WORDS = 5
 _LONGEST_NOTE = 1500  # characters
 
@@ -89,4 +91,4 @@ def _names(lines: Iterable[str]) -> tuple[str, ...]:
 def _is_name(text: str) -> bool:
     words = text.split()
     is_capitalised = all(word[0].isupper() or word in _NAME_PARTICLES for word in words)
-    return 2 <= len(words) <= _MOST_NAME_WORDS and is_capitalised and ":" not in text
+    return 2 <= len(words) <= _MOST_NAME_WORDS and is_capitalised and ":" not in text and not text.endswith(".")

@@ -11,7 +11,7 @@ from ...schemas.document import Citation, Document
 from ...schemas.errors import PaperError
 from .captions import FIGURE_LABEL, TABLE_LABEL, figure_named
 from .compose import ABSTRACT_LABEL, Part, compose
-from .grids import is_rule, read_grid, split_cells
+from .grids import is_rule, read_grids, split_cells
 from .imprint import BANNER, SUPPLEMENT, cite, main_title
 from .latex import without_latex
 from .sections import RUN_IN_LEVEL, Heading, Numbering, is_appendix, is_references, is_standard, split_number
@@ -21,6 +21,7 @@ _CHARACTERS_PER_PAGE = 6000  # of a dense page: the page limit holds for text wi
 _COMMON_LETTERS = "aeinorst"
 _FEWEST_LETTERS_JUDGED = 1500
 _LOST_LETTER_SHARE = 0.001
+_FEWEST_WITNESSES = 3  # different words that start with the lost letter's capital
 _MOST_HEADING_WORDS = 14
 _MOST_FRONT_WORDS = 35  # in a line of the title block
 _MOST_FRONT_LINES = 30
@@ -63,7 +64,7 @@ def lost_letters(text: str) -> list[str]:
     if n_letters < _FEWEST_LETTERS_JUDGED:
         return []
     rare = (letter for letter in _COMMON_LETTERS if counts[letter] < _LOST_LETTER_SHARE * n_letters)
-    return [letter for letter in rare if len(re.findall(rf"\b{letter.upper()}[a-z]", text)) > counts[letter] + 2]
+    return [letter for letter in rare if len(set(re.findall(rf"\b{letter.upper()}[a-z]+", text))) >= _FEWEST_WITNESSES]
 
 
 def _blocks(page: str, number: int) -> list[_Block]:
@@ -103,7 +104,7 @@ def _may_end_paragraph(block: _Block) -> bool:
 def _take_citation(blocks: list[_Block]) -> tuple[Citation, bool]:
     """Reads the lines above the abstract, and removes the title from the text."""
     lines = [line for block in blocks[:_MOST_FRONT_LINES] for line in block.lines][:_MOST_FRONT_LINES]
-    front = list(takewhile(_is_front_matter, (line.text.lstrip("# ") for line in lines)))
+    front = list(takewhile(_is_front_matter, (line.text.lstrip("# ") or line.text for line in lines)))
     is_supplement = any(SUPPLEMENT.fullmatch(text.strip("():")) for text in front)
     titles = (
         index
@@ -148,7 +149,7 @@ def _parts(blocks: list[_Block]) -> list[Part]:
         if index in captions:
             caption = Paragraph(blocks[captions[index]].lines).text
             if label := TABLE_LABEL.match(caption):
-                parts.append(read_grid(block.rows, label["label"], caption[label.end() :], block.page))
+                parts += read_grids(block.rows, label["label"], caption[label.end() :], block.page)
         elif index not in captions.values() and len(block.rows) < 2:
             _add_text(parts, block.lines, numbering)
         elif len(block.rows) > 1:  # without a label it cannot be cited as a table

@@ -1,5 +1,7 @@
 """What Tesseract does badly or not at all: level a scan, find its rules, and see decimal points."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -12,11 +14,14 @@ _INK = 150  # grey levels below this are ink
 _FAINT_INK = 200  # a hairline is grey once it is rendered
 _SKEWS = [step / 10 for step in range(-30, 31)]  # degrees
 _LEAST_SKEW = 0.15
+_CLEARANCE = 3  # pixels
+_MOST_INK_BESIDE = 0.25
 # In points.
 _SHORTEST_HORIZONTAL_RULE = 18
-_SHORTEST_VERTICAL_RULE = 10.5  # one row of a table; a letter's stem is shorter
+_SHORTEST_VERTICAL_RULE = 10.5  # one row of a table
+_TALLEST_LETTER = 24
 _THICKEST_RULE = 2.2
-_RULE_CLEARANCE = 0.7
+_RULE_REACH = 1.0
 
 
 def levelled(grey: Grey) -> Grey:
@@ -39,10 +44,12 @@ def lift_rules(grey: Grey, scale: float) -> tuple[Grey, list[Box]]:
     """The picture without its rules, which Tesseract reads as `|`, `1` and `_`, and their boxes in pixels."""
     ink = grey < _FAINT_INK
     thickest = round(_THICKEST_RULE * scale)
-    rules = _thin_runs(ink, round(_SHORTEST_HORIZONTAL_RULE * scale), thickest)
-    upright = _thin_runs(ink.T, round(_SHORTEST_VERTICAL_RULE * scale), thickest)
-    clearance = max(round(_RULE_CLEARANCE * scale), 2)
-    rules += [(x0, y0, x1, y1) for y0, x0, y1, x1 in upright if _stands_clear(ink[y0:y1], x0, x1, clearance)]
+    level = _thin_runs(ink, round(_SHORTEST_HORIZONTAL_RULE * scale), thickest)
+    upright = [
+        (x0, y0, x1, y1) for y0, x0, y1, x1 in _thin_runs(ink.T, round(_SHORTEST_VERTICAL_RULE * scale), thickest)
+    ]
+    reach = _RULE_REACH * scale
+    rules = level + [box for box in upright if box[3] - box[1] > _TALLEST_LETTER * scale or _meets(box, level, reach)]
     clean = grey.copy()
     for x0, y0, x1, y1 in rules:
         clean[max(y0 - 1, 0) : y1 + 1, max(x0 - 1, 0) : x1 + 1] = 255
@@ -62,19 +69,22 @@ def _thin_runs(ink: NDArray[np.bool_], shortest: int, thickest: int) -> list[tup
         else:
             growing.append([x0, y, x1, y + 1])
             boxes.append(growing[-1])
-    return [(x0, y0, x1, y1) for x0, y0, x1, y1 in boxes if y1 - y0 <= thickest]
+    return [(x0, y0, x1, y1) for x0, y0, x1, y1 in boxes if y1 - y0 <= thickest and _is_clear(ink[:, x0:x1], y0, y1)]
 
 
-def _stands_clear(ink: NDArray[np.bool_], x0: int, x1: int, clearance: int) -> bool:
-    """The stem of a title's letter is as long as a short rule, but has a serif, a bowl or a neighbour."""
-    beside = ink[:, max(x0 - clearance, 0)] | ink[:, min(x1 + clearance, ink.shape[1] - 1)]
-    is_long = len(ink) > 40 * clearance
-    return is_long or bool(beside[clearance * 2 : -clearance * 2].mean() < 0.03 and not _is_among_letters(ink, x0, x1))
+def _is_clear(ink: NDArray[np.bool_], top: int, bottom: int) -> bool:
+    """Serifs that run together make a long stretch too, but letters stand on it."""
+    sides = ink[max(top - _CLEARANCE, 0)], ink[min(bottom + _CLEARANCE - 1, len(ink) - 1)]
+    return max(side.mean() for side in sides) < _MOST_INK_BESIDE
 
 
-def _is_among_letters(ink: NDArray[np.bool_], x0: int, x1: int) -> bool:
-    reach = len(ink) // 5
-    return bool(ink[len(ink) // 3 : -len(ink) // 8, max(x0 - reach, 0) : x1 + reach].mean() > 0.35)
+def _meets(upright: Box, level: Sequence[Box], reach: float) -> bool:
+    """A short upright stroke is a rule only if it joins one; otherwise it is the stem of a title's letter."""
+    left, top, right, bottom = upright
+    return any(
+        x0 - reach < right and left < x1 + reach and y0 - reach < bottom and top < y1 + reach
+        for x0, y0, x1, y1 in level
+    )
 
 
 def glyph_shapes(grey: Grey) -> str:

@@ -12,7 +12,7 @@ from ....schemas.document import Box
 from ....schemas.errors import PaperError
 from ...text.sentences import PrintedLine
 from ..flow import Figure
-from ..page import Page, read_page
+from ..page import Line, Page, read_page
 from ..tables import PageTables, find_tables, table_captions
 from .needs import has_hidden_text, is_garbage, lacks_text, picture_beside, pictures
 
@@ -27,7 +27,8 @@ _NAMES_A_RESULT = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"[A-Za-z]{3}")
-_VALUE_LABEL = re.compile(r"\d+\.\d*[1-46-9]\d*%?|\d*[1-46-9](?:\.\d+)?%")  # ticks are round numbers
+_VALUE_LABEL = re.compile(r"\d+\.\d+%?|\d+%")
+_FEWEST_TICKS = 3
 _TURNED_OFF = "OCR is turned off"
 _NOT_INSTALLED = "Tesseract is not installed (apt install tesseract-ocr, or brew install tesseract)"
 
@@ -53,8 +54,6 @@ class PageReader:
                 return self._recognised(page, "garbled ", _WHOLE_PAGE) or replace(page, lines=[])
             if lacks_text(source, page):
                 return self._recognised(page, "scanned ", _WHOLE_PAGE) or replace(page, lines=[])
-            if not page.lines and self._source.is_repaired:
-                self._unread["", "the PDF is damaged"].append(page.number)
             return replace(page, is_ocr=has_hidden_text(source, page))
         except (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase):
             self._unread["", "the PDF is damaged"].append(index + 1)
@@ -85,8 +84,7 @@ class PageReader:
                 read = self._recognised(Page(figure.page, 1, 1, []), "figure on ", _SCATTERED_WORDS, box)
                 figure.words.lines += [
                     PrintedLine(line.text, figure.page, line.box, is_ocr=True)
-                    for line in (read.lines if read else ())
-                    if _LABEL.search(line.text) or _VALUE_LABEL.fullmatch(line.text)
+                    for line in _without_ticks(read.lines if read else [])
                 ]
 
     def _pictures_in(self, figure: Figure) -> Box | None:
@@ -126,6 +124,16 @@ class PageReader:
                 pymupdf.TOOLS.store_shrink(100)  # MuPDF would keep every decoded scan
         self._unread[what, why].append(page.number)
         return None
+
+
+def _without_ticks(lines: list[Line]) -> list[Line]:
+    """A chart's words, and the values printed on it. Ticks are the numbers that line up along an axis."""
+    values = [line.box for line in lines if _VALUE_LABEL.fullmatch(line.text)]
+
+    def is_tick(box: Box) -> bool:
+        return any(sum(abs(other[edge] - box[edge]) < 1.5 for other in values) >= _FEWEST_TICKS for edge in (2, 3))
+
+    return [line for line in lines if _LABEL.search(line.text) or (line.box in values and not is_tick(line.box))]
 
 
 def _page_list(numbers: list[int]) -> str:
