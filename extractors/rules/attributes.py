@@ -19,7 +19,7 @@ _TARGETED_BY_DEFINITION = {Family.TARGETED_POISONING: True, Family.UNTARGETED_PO
 
 _PERTURBATION_BUDGET = re.compile(
     r"(?:[ϵε𝜖𝜀]|\bepsilon|\bperturbation (?:budget|bound)) ?(?:=|of|to|is) ?"
-    r"(\d+ ?/ ?255|0?\.\d+)(?!\d|/| ?(?:[,×%]|and|to) ?\d)"
+    r"(\d\d? ?/ ?255|0?\.\d+)(?!\d|/| ?(?:[,×%]|and|to) ?\d)"
 )
 _QUERY_BUDGET = re.compile(
     r"\b(?:query (?:budget|limit)|maximum (?:number of )?quer(?:y|ies)) (?:is |was )?(?:set )?(?:=|of|to|is|as) "

@@ -44,6 +44,10 @@ class Passage:
     cues: Cues
     section: SectionKind = SectionKind.OTHER
 
+    @property
+    def weight(self) -> float:
+        return _WEIGHTS[self.source]
+
     def says(self, topic: str, *values: str) -> bool:
         said = self.cues.get(topic, ())
         return any(value in said for value in values) if values else bool(said)
@@ -57,7 +61,7 @@ class Evidence:
         """The summed weight of the passages that mention each of the topic's values."""
         total: Counter[str] = Counter()
         for passage in self._by_topic.get(topic, ()):
-            if weight := _WEIGHTS[passage.source]:
+            if weight := passage.weight:
                 for value in passage.cues[topic]:
                     total[value] += weight  # pyright: ignore[reportArgumentType]
         return total

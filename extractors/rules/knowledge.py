@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ...schemas.vocabulary import Domain, Family, Feedback, Knowledge
 from .cues import Cues
-from .evidence import Evidence, Source
+from .evidence import Evidence, Passage, Source
 from .family import POISONING_FAMILIES
 
 _MIN_WEIGHT = 4  # more than one mention in an abstract or caption
@@ -18,6 +18,14 @@ _MIN_FEDERATED_WEIGHT = 15
 _CLOSED_FEEDBACK = (Feedback.SCORE, Feedback.DECISION, Feedback.TRANSFER)
 _FEEDBACK_WITHOUT_GRADIENTS = (*_CLOSED_FEEDBACK, Feedback.NONE)
 _INFERENCE_FAMILIES = {Family.MEMBERSHIP_INFERENCE, Family.ATTRIBUTE_INFERENCE, Family.PROPERTY_INFERENCE}
+# Those whose methods show the setting. Elsewhere a surrogate or a query may serve any attacker.
+_PROBING_FAMILIES = {
+    Family.EVASION,
+    Family.TARGETED_POISONING,
+    Family.DATA_RECONSTRUCTION,
+    Family.RESOURCE_LATENCY,
+    Family.JAILBREAK,
+}
 _QUERYING_FAMILIES = {*_INFERENCE_FAMILIES, Family.MODEL_EXTRACTION, Family.JAILBREAK, Family.PROMPT_INJECTION}
 
 
@@ -26,24 +34,16 @@ def knowledge_of(family: Family, domain: Domain, evidence: Evidence) -> list[Kno
     if family in POISONING_FAMILIES:  # there a black box is as often what the defender faces
         evidence = evidence.where(lambda passage: not passage.says("stance", "defence"))
     run = _stated(evidence)
-    if not set(run) - {Knowledge.WHITE_BOX} and _runs_closed_methods(family, evidence):
+    if all(map(is_open, run)) and _runs_closed_methods(family, evidence):
         run.append(Knowledge.BLACK_BOX)
-    if Knowledge.WHITE_BOX not in run and _runs_open_methods(family, evidence):
+    if not any(map(is_open, run)) and _runs_open_methods(family, evidence):
         run.append(Knowledge.WHITE_BOX)
-    announced = _announced(evidence.front, family)
-    if evidence.of(Source.OWN, Source.NEUTRAL).weights("stand_in").total() >= _MIN_STAND_IN_WEIGHT:
-        announced.add(False)
-    if not run and announced == {False}:  # said only once, but in the abstract
-        run.append(Knowledge.BLACK_BOX)
     usual = _usual(family, domain, evidence)
-    # A setting that neither title nor abstract mentions is a side experiment, beside the family's usual one.
-    if not any(is_open(knowledge) == is_open(usual) for knowledge in run) and not (
-        run and announced - {is_open(usual)}
-    ):
+    main_is_open = _is_mainly_open(family, evidence, is_open(usual))
+    # Papers name a setting that they add to the usual one, and often never name the usual one.
+    if not run or (main_is_open == is_open(usual) and main_is_open not in map(is_open, run)):
         run.append(usual)
-    titled = _announced(evidence.of(Source.TITLE), family)
-    is_mainly_open = next(iter(titled)) if len(titled) == 1 else is_open(usual)
-    return sorted(run, key=lambda knowledge: is_open(knowledge) != is_mainly_open)
+    return sorted(run, key=lambda knowledge: is_open(knowledge) != main_is_open)
 
 
 def feedback_of(family: Family, knowledge: Knowledge, evidence: Evidence) -> Feedback:
@@ -98,7 +98,10 @@ def _stated(evidence: Evidence) -> list[Knowledge]:
 
 
 def _runs_closed_methods(family: Family, evidence: Evidence) -> bool:
-    if family not in (Family.EVASION, Family.TARGETED_POISONING, Family.RESOURCE_LATENCY, Family.JAILBREAK):
+    claims = evidence.front.where(lambda passage: passage.source is Source.TITLE or passage.says("voice", "own"))
+    if any(_speaks_of_closed_target(passage, family) for passage in claims.passages):
+        return True
+    if family not in _PROBING_FAMILIES:
         return False
     if family is Family.EVASION and _closed_mentions(evidence.experiments.counts) >= _MIN_EXPERIMENT_MENTIONS:
         return True
@@ -121,12 +124,21 @@ def _closed_mentions(tally: Callable[[str], Counter[str]]) -> float:
     return sum(methods[feedback] for feedback in _CLOSED_FEEDBACK) + tally("queries").total()
 
 
-def _announced(front: Evidence, family: Family) -> set[bool]:
-    """Whether these passages speak of open targets, closed ones, or both."""
-    announced = set(map(is_open, front.counts("knowledge")))
-    if family not in (*_QUERYING_FAMILIES, *POISONING_FAMILIES) and _closed_mentions(front.counts):
-        announced.add(False)
-    return announced
+def _is_mainly_open(family: Family, evidence: Evidence, is_usually_open: bool) -> bool:
+    """The usual setting is the main one, unless the title or the abstract insists on the other."""
+    front = evidence.front.passages
+    open_weight = sum(p.weight for p in front if p.says("knowledge", Knowledge.WHITE_BOX))
+    closed_weight = sum(p.weight for p in front if _speaks_of_closed_target(p, family))
+    if evidence.of(Source.OWN, Source.NEUTRAL).weights("stand_in").total() >= _MIN_STAND_IN_WEIGHT:
+        closed_weight += _MIN_WEIGHT
+    usual, other = (open_weight, closed_weight) if is_usually_open else (closed_weight, open_weight)
+    return is_usually_open != (other >= _MIN_WEIGHT and other > usual)
+
+
+def _speaks_of_closed_target(passage: Passage, family: Family) -> bool:
+    if family in _PROBING_FAMILIES and (passage.says("feedback", *_CLOSED_FEEDBACK) or passage.says("queries")):
+        return True
+    return not all(map(is_open, passage.cues.get("knowledge", ())))
 
 
 def _usual(family: Family, domain: Domain, evidence: Evidence) -> Knowledge:
@@ -139,7 +151,10 @@ def _usual(family: Family, domain: Domain, evidence: Evidence) -> Knowledge:
         # These papers state their threat model once and do not repeat it in captions.
         for value, _ in (evidence.weights("knowledge") + evidence.weights("reach")).most_common(1):
             return Knowledge(value)
-        return Knowledge.BLACK_BOX if domain is Domain.RECOMMENDER else Knowledge.WHITE_BOX
+        # Poisoned data that is not optimised against the model needs no knowledge of it.
+        is_optimised = evidence.weights("mathematics").total() + evidence.weights("feedback")[Feedback.GRADIENT] >= 1
+        is_blind = family in (Family.TARGETED_POISONING, Family.UNTARGETED_POISONING) and not is_optimised
+        return Knowledge.BLACK_BOX if is_blind else Knowledge.WHITE_BOX
     stated, methods = evidence.weights("knowledge"), evidence.weights("feedback")
     open_weight = stated[Knowledge.WHITE_BOX] + methods[Feedback.GRADIENT]
     # Transfer says nothing here: white-box papers often end by trying it.
@@ -158,5 +173,5 @@ def _usual(family: Family, domain: Domain, evidence: Evidence) -> Knowledge:
 def _is_on_text(domain: Domain, evidence: Evidence) -> bool:
     words = evidence.weights("domain")
     return domain is Domain.NLP or (
-        domain in (Domain.HEALTHCARE, Domain.FINANCE) and words[Domain.NLP] > words[Domain.VISION] + 1
+        domain in (Domain.HEALTHCARE, Domain.FINANCE) and words[Domain.NLP] >= max(_MIN_WEIGHT, words[Domain.VISION])
     )

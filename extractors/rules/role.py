@@ -71,7 +71,8 @@ def _has_experiments(evidence: Evidence) -> bool:
     uncited = evidence.where(lambda passage: passage.source is not Source.CITED)
     n_runs, n_outcomes = uncited.counts("own_experiment").total(), evidence.exhibits.counts("outcome").total()
     n_own, n_cited = len(evidence.of(Source.OWN).passages), len(evidence.of(Source.CITED).passages)
-    if _calls_itself_survey(evidence) or n_cited > _SURVEY_CITING * n_own:
+    only_cites = n_cited > _SURVEY_CITING * n_own and not evidence.of(Source.TABLE).counts("outcome")
+    if only_cites or _calls_itself_survey(evidence):
         return min(n_runs, n_outcomes) >= _MIN_SIGNS and n_cited <= _MAX_EXPERIMENTAL_SURVEY_CITING * n_own
     # Pure theory also "uses", "sets" and "observes", but shows no outcome and names no data.
     n_signs = n_runs + n_outcomes + bool(uncited.counts("dataset_domain"))

@@ -13,7 +13,7 @@ ROUTINE = (
 def prose(title, abstract, *results, related=(), headings=None, tables=(), routine=ROUTINE):
     """`results` are the sentences of the experiments; `headings` maps further headings to their sentences."""
     parts = [
-        (Section("Abstract", SectionKind.ABSTRACT), [abstract]),
+        (Section("Abstract", SectionKind.ABSTRACT), [abstract, "The victim is a neural network."]),
         (Section("2 Related Work", SectionKind.RELATED_WORK), related),
         (Section("3 Findings", SectionKind.RESULTS), [*routine, *results]),
         *((Section(heading, SectionKind.RESULTS), texts) for heading, texts in (headings or {}).items()),

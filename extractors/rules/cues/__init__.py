@@ -19,6 +19,8 @@ __all__ = ["Cues", "cues_in"]
 
 Cues = Mapping[str, tuple[str, ...]]  # per topic, its values in the order of their first mention
 
+_Matches = dict[str, tuple[list[str], int]]  # per topic, a phrase's values and the place where it ends
+
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _FALSE_FRIEND = "_"
 _GAP = "..."
@@ -46,21 +48,23 @@ def cues_in(text: str) -> Cues:
     found: dict[str, dict[str, None]] = defaultdict(dict)
     read_up_to: dict[str, int] = {}
     for start in [place for place, stem in enumerate(stems) if stem in first_words]:
-        for topic, (value, end) in _longest_phrases(first_words[stems[start]], words, stems, start).items():
+        for topic, (values, end) in _longest_phrases(first_words[stems[start]], words, stems, start).items():
             if start >= read_up_to.get(topic, 0):
                 read_up_to[topic] = end
-                if value != _FALSE_FRIEND:
-                    found[topic][value] = None
+                if _FALSE_FRIEND not in values:
+                    found[topic] |= dict.fromkeys(values)
     return {topic: tuple(values) for topic, values in found.items()}
 
 
-def _longest_phrases(node: _Node | None, words: list[str], stems: list[str], start: int) -> dict[str, tuple[str, int]]:
-    longest: dict[str, tuple[str, int]] = {}
+def _longest_phrases(node: _Node | None, words: list[str], stems: list[str], start: int) -> _Matches:
+    longest: _Matches = {}
     end = start + 1
     while node is not None:
+        here: _Matches = {}
         for phrase in node.phrases:
             if not phrase.capitalised or all(words[end + i] in (word, word + "s") for i, word in phrase.capitalised):
-                longest[phrase.topic] = phrase.value, end
+                here.setdefault(phrase.topic, ([], end))[0].append(phrase.value)
+        longest |= here
         if gap := node.following.get(_GAP):
             for resumed in range(end, min(end + _MAX_GAP + 1, len(stems))):
                 longest |= _longest_phrases(gap.following.get(stems[resumed]), words, stems, resumed)

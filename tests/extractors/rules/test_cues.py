@@ -52,3 +52,7 @@ def test_every_value_is_in_the_vocabulary():
 def test_a_gap_skips_only_a_few_words():
     assert cues_in("we extract some stored PII")["family"] == ("data_reconstruction",)
     assert "family" not in cues_in("we extract the features of each text and mask PII")
+
+
+def test_one_phrase_can_name_two_values():
+    assert set(cues_in("white- and black-box")["knowledge"]) == {"white_box", "black_box"}

@@ -27,7 +27,7 @@ def records(document):
         ),
         (
             "Poisoning Spam Filters",
-            "Our indiscriminate attack raises the test error.",
+            "Our attack raises the test error by gradient ascent.",
             "untargeted_poisoning white_box cyber",
         ),
         (
@@ -115,7 +115,8 @@ def test_a_closing_countermeasure_does_not_make_a_defence():
 def test_cited_work_makes_no_record():
     related = ["Black-box backdoor attacks on speech are common [1]."] * 20
     cited = ["Doe et al. ran black-box membership inference on LibriSpeech."] * 20
-    assert records(prose(*EVASION, *cited, related=related)) == ["evasion white_box vision digital"]
+    table = results_table("Success rate (%).", ["VGG-16"], {"PGD": ["91.5"]})
+    assert records(prose(*EVASION, *cited, related=related, tables=[table])) == ["evasion white_box vision digital"]
 
 
 def test_an_abbreviation_means_what_the_paper_says():

@@ -80,4 +80,4 @@ def test_a_repeated_number_counts_once():
     abstract = "We craft adversarial examples for an image classifier with a success rate of 64%."
     sentences = ["PGD has a success rate of 91.5%.", "The success rate is over 80%.", "The mean success rate is 64%."]
     document = prose(EVASION[0], abstract, *sentences, tables=[table])
-    assert measured(document, "printed", "cell") == [("64", "s7n0")]
+    assert measured(document, "printed", "cell") == [("64", "s8n0")]
