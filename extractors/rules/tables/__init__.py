@@ -65,7 +65,7 @@ def _read(sheet: Sheet, other_results: Sequence[Entry]) -> _ReadTable:
     if not entries or not (main := attribution.main_attack):
         return _ReadTable(sheet, attribution, [], [])
     mark_clean(entries, main.family)
-    evidence = Evidence(entries)
+    evidence = Evidence(entries, continues_results=bool(other_results))
     if not evidence.is_under_attack and not evidence.is_of_detector:
         mark_test_scores(entries)
     rated = [

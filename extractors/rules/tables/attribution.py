@@ -4,7 +4,7 @@ import re
 
 from ....schemas.reading import Attack
 from ....schemas.vocabulary import Family
-from ...names import NameKind, name_in, names_in
+from ...names import NameKind, canonical_name, name_in, names_in
 from .cues import Quantity, says
 from .entries import COLUMN, ROW, Entry
 from .metrics import DEGRADING
@@ -16,27 +16,35 @@ _FAMILIES_OF = {
     Quantity.FIDELITY: {Family.MODEL_EXTRACTION},
     Quantity.STOLEN_ACCURACY: {Family.MODEL_EXTRACTION},
 }
+_STAR_NOTE = re.compile(r"[*∗⋆].{0,80}(white.?box|(generated|crafted|based) on|source|surrogate)", re.I)
+_SOURCE_IN_CAPTION = re.compile(
+    r"(?:(?:crafted|generated) (?:on|from|with|using|by)|(?:source|surrogate|substitute)(?: model)?(?: is|:)) (.{1,30})"
+    r"|(.{1,25}) as (?:the |a )?(?:source|surrogate|substitute)",
+    re.I,
+)
 
 
 class Attribution:
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
         section = sheet.table.section.heading if sheet.table.section else ""
-        self._contexts = (sheet.title, sheet.caption, *sheet.mentions[:1], section)
+        self._contexts = (sheet.title, " / ".join(sheet.corner), sheet.caption, *sheet.mentions[:1], section)
         self._attacks: dict[tuple[str, ...], Attack | None] = {}
-        in_rows = {key for heading in sheet.rows.values() for key in _keys(heading)}
-        in_columns = {key for heading in sheet.columns.values() for key in _keys(heading)}
+        self._models = [{line: _models_in(h) for line, h in axis.items()} for axis in (sheet.rows, sheet.columns)]
+        in_rows, in_columns = (set[str]().union(*axis.values()) for axis in self._models)
         is_of_transfer = says("transfer", " ".join([sheet.caption, *sheet.corner]))
         shared = in_rows & in_columns
+        is_matrix = bool(shared) and (is_of_transfer or all(map(sheet.is_plain_model, shared)))
         is_starred = any(cell.is_starred for cell in sheet.cells.values())
-        self._stars_mark_source = is_of_transfer and is_starred and bool(_STAR_NOTE.search(sheet.table.caption))
-        is_square = len(shared) > 1 or (bool(shared) and is_of_transfer)
-        self._is_transfer_matrix = is_square or self._stars_mark_source
+        self._stars_mark_source = is_starred and bool(_STAR_NOTE.search(f"{sheet.table.caption} {sheet.table.notes}"))
+        phrases = " / ".join(map("".join, _SOURCE_IN_CAPTION.findall(sheet.caption)))
+        self._source = name_in("target_model", phrases) if not is_matrix else None
+        self._is_of_transfer = is_matrix or self._stars_mark_source or self._source in in_rows | in_columns
         # The axis that lists the models which the attack was made on, and not the attacked ones.
         self.source_axis: int | None = None
         if any(says("source", heading.labels[0]) for heading in sheet.columns.values() if len(heading.labels) > 1):
             self.source_axis = COLUMN
-        elif self._is_transfer_matrix:
+        elif is_matrix:
             self.source_axis = ROW
 
     @property
@@ -45,10 +53,9 @@ class Attribution:
 
     def attack_of(self, entry: Entry) -> Attack | None:
         row, column = entry.headings
-        nearest = (f"{row.text} / {column.text}",)
-        if self._is_transfer_matrix:
-            is_source = entry.cell.is_starred if self._stars_mark_source else bool(_keys(row) & _keys(column))
-            nearest = ("white-box" if is_source else "black-box transfer", *nearest)
+        nearest = (f"{row.text} / {column.text}", *self._remarks_on(row), *self._remarks_on(column))
+        if self._is_of_transfer:
+            nearest = ("white-box" if self._is_on_source(entry) else "black-box transfer", *nearest)
         if nearest not in self._attacks:
             self._attacks[nearest] = self._sheet.profile.attack_for(*nearest, *self._contexts)
         attack = self._attacks[nearest]
@@ -62,16 +69,27 @@ class Attribution:
         if kind == "target_model" and self.source_axis is not None:
             return name_in(kind, entry.headings[1 - self.source_axis].text)
         names = names_in(kind, self._sheet.title) or names_in(kind, self._sheet.caption)
-        return names[0] if len(names) == 1 else None
+        return names[0] if len(names) == 1 and names[0] != self._source else None
+
+    def _is_on_source(self, entry: Entry) -> bool:
+        if self._stars_mark_source:
+            return entry.cell.is_starred
+        in_row, in_column = self._models[ROW][entry.row], self._models[COLUMN][entry.column]
+        return self._source in in_row | in_column if self._source else bool(in_row & in_column)
+
+    def _remarks_on(self, heading: Heading) -> list[str]:
+        """The caption's sentences about this row or column, such as "X and Y are black-box attacks"."""
+        if not heading.labels or heading.measure or not heading.labels[-1][0].isupper():
+            return []
+        name = heading.labels[-1]
+        remarks = (remark for remark in self._sheet.remarks if name in remark)
+        return [remark for remark in remarks if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", remark)][:1]
 
 
-_STAR_NOTE = re.compile(r"[*∗⋆].{0,80}(white.?box|(generated|crafted|based) on|source|surrogate)", re.I)
-
-
-def _keys(heading: Heading) -> set[str]:
-    """The labels that could name a model."""
-    keys = (re.sub(r"[\W_]+", "", label.lower()) for label in heading.labels if not _is_common(label))
-    return {key for key in keys if re.match(r"[a-z].", key)}
+def _models_in(heading: Heading) -> set[str]:
+    """The labels that could name a model, each in one spelling."""
+    labels = (label for label in heading.labels if re.match(r"[A-Za-z].", label) and not _is_common(label))
+    return {canonical_name("target_model", label) for label in labels}
 
 
 def _is_common(label: str) -> bool:

@@ -35,6 +35,8 @@ def mark_clean(entries: list[Entry], family: Family) -> None:
 def mark_test_scores(entries: list[Entry]) -> None:
     """In a table without an attack, the models' test accuracies are clean values for the other tables."""
     title = entries[0].sheet.title
+    if says("copy", title):
+        return
     is_of_victim = says("victim", title) or says("without_attack", title)
     for entry in entries:
         headers = " / ".join(heading.text for heading in entry.headings)
@@ -64,6 +66,8 @@ def _rising_quantities(family: Family) -> set[Quantity]:
 
 def _mark_references(entries: list[Entry], axis: int, rising: set[Quantity]) -> None:
     """A line called "original" or "none" can mean no attack or no defence. Without an attack, the model does best."""
+    # A line headed "0" is no attack on a scale of budgets, but just the first of a list of classes.
+    is_of_classes = axis == ROW and any(says("classes", header) for header in entries[0].sheet.corner[-1:])
     kinds: dict[tuple[bool, str], list[Entry]] = defaultdict(list)
     for entry in entries:
         if not entry.is_clean:
@@ -71,7 +75,7 @@ def _mark_references(entries: list[Entry], axis: int, rising: set[Quantity]) -> 
     for (is_rising, _), kind in kinds.items():
         references: dict[str | None, list[Entry]] = defaultdict(list)
         for entry in kind:
-            references[_reference_label(entry.headings[axis])].append(entry)
+            references[_reference_label(entry.headings[axis], is_of_classes)].append(entry)
         if not (others := references.pop(None, [])):
             continue
         usual = mean(entry.value for entry in others)
@@ -86,10 +90,11 @@ def _mark_references(entries: list[Entry], axis: int, rising: set[Quantity]) -> 
                     )
 
 
-def _reference_label(heading: Heading) -> str | None:
+def _reference_label(heading: Heading, is_of_classes: bool) -> str | None:
     if not (heading.is_reference or heading.is_clean):
         return None
-    return next((label for label in heading.labels if says("reference", label)), heading.text)
+    label = next((label for label in heading.labels if says("reference", label)), heading.text)
+    return None if label.isdigit() and (is_of_classes or says("classes", heading.text)) else label
 
 
 def _mark_plain_scores(entries: list[Entry], axis: int) -> None:

@@ -90,6 +90,8 @@ class Defences:
             label = label.replace(heading.measure.words, "") if heading.measure else label
             if found := self._in(label) or self._in(self._sheet.paper.with_long_forms(label)):
                 return found
+            if label in self._sheet.paper.defence_names and not self._sheet.is_known_name(label):
+                return Defence.OTHER
             if not is_of_inputs and says("robust_model", label):
                 return Defence.ADVERSARIAL_TRAINING
         return None
@@ -105,7 +107,8 @@ class Defences:
             return self._in(heading) or Defence.NONE
         # A defence's paper may first show that the attack works. Then nothing near the table names a defence.
         nearby = [sheet.caption, *sheet.mentions, *(h.text for entry in results for h in entry.headings)]
-        is_motivation = sheet.mentions and not says("ablation", sheet.title) and not any(map(self._in, set(nearby)))
+        names_defence = any(self._in(text) not in (None, Defence.NONE) for text in set(nearby))
+        is_motivation = sheet.mentions and not says("ablation", sheet.title) and not names_defence
         return Defence.NONE if is_motivation else Defence.OTHER
 
     def _in(self, text: str) -> Defence | None:

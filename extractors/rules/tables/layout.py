@@ -14,6 +14,7 @@ class Layout:
         self._is_headed = is_by_column or self.is_by_row
         axis = rows if self.is_by_row else columns
         named = [heading.measure for heading in axis if heading.measure and heading.names_rate]
+        self._score = next((measure for measure in named if measure.quantity in SCORES), None)
         unnamed = [heading for heading in axis if not heading.measure]
         # In "Accuracy | FGSM | PGD" and "GPT-4 | Claude | Mean ASR", one line names the measure of the rest.
         self._shares_measure = len(named) == 1 and any(_names_experiment(heading) for heading in unnamed)
@@ -33,6 +34,8 @@ class Layout:
             return cross.measure, cross
         if main.parts:
             return None, main
+        if main.is_clean and self._score:
+            return Measure(Quantity.CLEAN_ACCURACY, self._score.words), None
         if not self._is_headed:
             return self._unnamed, None
         is_like_named = _names_experiment(main) or main.is_clean or not _could_name_measure(main)

@@ -19,7 +19,7 @@ _CLEAR_FALL = 0.08
 class Evidence:
     """The signs that one table reports an attack."""
 
-    def __init__(self, entries: list[Entry]) -> None:
+    def __init__(self, entries: list[Entry], *, continues_results: bool) -> None:
         sheet = entries[0].sheet
         results = [entry for entry in entries if not entry.is_clean]
         clean = [entry.value for entry in entries if entry.is_clean]
@@ -27,6 +27,7 @@ class Evidence:
         self.has_clean_scores = any(entry.is_clean and entry.measure.quantity in SCORES for entry in entries)
         self.is_many_way = sum(entry.value < _LOWEST_TWO_WAY_ACCURACY for entry in results) * 4 > len(results)
         self.has_attack_in_headers = any(heading.is_attacked for entry in results for heading in entry.headings)
+        self.has_attack_in_corner = any(says("attacked", header) for header in sheet.corner)
         self.caption_names_attack = says("under_attack", sheet.title) or sheet.names_attack(sheet.title)
         self.is_of_clean_inputs = says("without_attack", sheet.title) and not says("under_attack", sheet.title)
         self.is_control = says("no_attack", sheet.title) and not (self.has_attack_in_headers or clean)
@@ -36,15 +37,15 @@ class Evidence:
         self.is_defence_paper = sheet.profile.role is Role.DEFENCE
         self.is_quoted = says("quoted", sheet.title)
         is_said = (says("against_attack", t) and not says("reference", t) for t in (sheet.caption, *sheet.mentions[:1]))
-        self.text_says_under_attack = any(is_said)
+        self.text_says_under_attack = continues_results or any(is_said)
         self.text_names_attack = any(says("under_attack", text) for text in (sheet.caption, *sheet.mentions))
 
     @property
     def is_under_attack(self) -> bool:
+        is_named = self.has_attack_in_headers or self.has_attack_in_corner or self.caption_names_attack
         if self.has_clean_scores:
-            return self.has_attack_in_headers or self.caption_names_attack or self.text_names_attack
-        is_said = self.has_attack_in_headers or self.caption_names_attack or self.text_says_under_attack
-        return is_said and not self.is_of_clean_inputs
+            return is_named or self.text_names_attack
+        return (is_named or self.text_says_under_attack) and not self.is_of_clean_inputs
 
     @property
     def reports_success(self) -> bool:
@@ -75,7 +76,9 @@ def _is_attackers_score(entry: Entry, evidence: Evidence) -> bool:
     """In a privacy paper a bare "accuracy" is the attack's, unless the table is about the attacked model."""
     if entry.measure.quantity is Quantity.ATTACK_ACCURACY:
         return entry.is_headed or not says("task", entry.headings[1].text)
-    if entry.measure.quantity not in (Quantity.ACCURACY, Quantity.AUC) or evidence.is_of_detector:
+    if entry.measure.quantity not in (Quantity.ACCURACY, Quantity.AUC):
+        return False
+    if evidence.is_of_detector and evidence.is_defence_paper:
         return False
     if entry.measure.quantity is Quantity.AUC:
         return True
@@ -152,8 +155,15 @@ def _of_implant(entry: Entry, attack: Attack, evidence: Evidence) -> Metric | No
         return None
     if quantity is Quantity.HIT:
         return None if evidence.is_of_victim else Metric.SUCCESS_RATE
-    is_triggered = any(heading.labels and says("triggered", heading.labels[-1]) for heading in entry.headings)
-    if quantity is Quantity.ROBUST_ACCURACY or (quantity is Quantity.ACCURACY and is_triggered):
-        # Accuracy on triggered inputs is counted on the attacker's label in some papers and on the true one in others.
-        return Metric.ACCURACY_UNDER_ATTACK if evidence.scores_fall else None
-    return None
+    return _on_triggered_inputs(entry, evidence) if quantity in (Quantity.ACCURACY, Quantity.ROBUST_ACCURACY) else None
+
+
+def _on_triggered_inputs(entry: Entry, evidence: Evidence) -> Metric | None:
+    """Some papers count this accuracy on the attacker's label and others on the true one, where it falls."""
+    labels = [heading.labels[-1] for heading in entry.headings if heading.labels]
+    names_inputs = any(says("triggered_inputs", label) for label in labels)
+    is_triggered = entry.measure.quantity is Quantity.ROBUST_ACCURACY or any(says("triggered", t) for t in labels)
+    if evidence.scores_fall and (names_inputs or is_triggered):
+        return Metric.ACCURACY_UNDER_ATTACK
+    is_success = names_inputs and evidence.has_clean_scores and not evidence.is_defence_paper
+    return Metric.SUCCESS_RATE if is_success else None

@@ -1,4 +1,4 @@
-"""What a paper's text says about its tables: the sentences that refer to them, and its abbreviations."""
+"""What a paper's text says about its tables: where it refers to them, its abbreviations and its defences."""
 
 import re
 from collections import defaultdict
@@ -16,6 +16,12 @@ _EXPLAINED = re.compile(
     r"(?P<long>[A-Za-z][A-Za-z\s-]{5,60})"
 )
 _REFERENCE = re.compile(r"\b(?i:tab(?:le)?s?\.?)\s*((?:(?:[A-Z]?\.?\d+|[IVX]+)\b(?:,\s*|\s+and\s+|\s*&\s*)?)+)")
+_DEFENCES_LISTED = re.compile(
+    r"(?:[Dd]efen[cs](?:es?|ive)|[Mm]itigations?|[Cc]ountermeasures?|aggregat(?:ion|ors?))(?:\s[a-z]+){0,1}\s?"
+    r"(?::|\(?(?:,\s?)?(?:such as|including|namely|like|called|e\.g\.|i\.e\.))(?P<names>(?:(?!attack|against).){0,150})"
+)
+_DEFENCE_NAMED = re.compile(r"\b(?:the|by|with|against|under) ([A-Z][\w-]+) defen[cs]e\b")
+_NAME = re.compile(r"[A-Z][\w&+-]+(?: [A-Z][\w-]+)*")
 _NUMERAL = re.compile(r"[A-Z]?\.?\d+|\b[IVX]+\b")
 
 
@@ -27,11 +33,14 @@ class PaperText:
     def __init__(self, document: Document) -> None:
         self._long_forms: dict[str, list[str]] = defaultdict(list)
         self._successes: set[str] = set()
+        self.defence_names: set[str] = set()
         self._mentions: dict[str, list[str]] = defaultdict(list)
         for table in document.tables:
             self._learn_abbreviations(f"{table.caption} {table.notes}")
+            self._learn_defences(table.caption)
         for sentence in document.sentences:
             self._learn_abbreviations(sentence.text)
+            self._learn_defences(sentence.text)
             if "ab" in sentence.text or "AB" in sentence.text:
                 for numeral in _NUMERAL.findall(" ".join(_REFERENCE.findall(sentence.text))):
                     self._mentions[numeral].append(plain(sentence.text))
@@ -61,6 +70,12 @@ class PaperText:
                 return short if measures_in(short) else f"{short} statistics"
         is_misleading = long_forms and any(measure.is_rate for measure in measures_in(short))
         return long_forms[0] if is_misleading else short
+
+    def _learn_defences(self, text: str) -> None:
+        if any(stem in text for stem in ("efen", "itigation", "ountermeasure", "aggregat")):
+            self.defence_names.update(_DEFENCE_NAMED.findall(text))
+            for found in _DEFENCES_LISTED.finditer(text):
+                self.defence_names.update(_NAME.findall(found["names"]))
 
     def _learn_abbreviations(self, text: str) -> None:
         for found in _IN_BRACKETS.finditer(text):

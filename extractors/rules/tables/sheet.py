@@ -12,9 +12,10 @@ from .cells import Numbers, read_cell
 from .cues import Measure, Quantity, measures_in, plain, says, without
 from .paper import PaperText
 
+_LONGEST_HEADER = 90  # in characters; a longer label is a prompt or an example
 _QUALIFIER = re.compile(r"\(.*?\)|\s(?:of|for|on|at|with|per|under|vs\.?)\s.*", re.I)
 _OUR = re.compile(r"\bour\s(?!attack|method|approach)", re.I)
-_ASSIGNED = re.compile(r"[=:≤<]\s*\d")
+_ASSIGNED = re.compile(r"[=:≤<\s]\s*\d")
 _VALUE = re.compile(r"(?:\w\s*=\s*)?-?[\d.,/]+\s*(?:%|[a-zA-Z]{1,2})?")
 _PARTS = re.compile(r"(?<!\bw)/|[(|→]")
 _SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\bal)(?<!\b[Aa]vg)(?<!\b[Aa]cc)(?<!\b[Aa]dv)\.\s+(?=[A-Z“\"(])")
@@ -63,6 +64,7 @@ class Sheet:
         self.corner = tuple(plain(" ".join(path)) for c, path in enumerate(table.column_paths) if c not in self.columns)
         self.caption = plain(f"{table.caption} {table.notes}")
         self.title = _SENTENCE_END.split(plain(table.caption))[0]
+        self.remarks = _SENTENCE_END.split(self.caption)[1:]
         self.mentions = paper.mentions_of(table)
 
     def measures_in(self, text: str) -> list[Measure]:
@@ -81,6 +83,9 @@ class Sheet:
         is_own = self.profile.role is Role.ATTACK and self.profile.names_own_work(_OUR.sub("", text))
         return is_own or says("attacked", without("clean", text)) or name_in("method", text) is not None
 
+    def is_known_name(self, label: str) -> bool:
+        return self.names_attack(label) or bool(name_in("target_model", label) or name_in("dataset", label))
+
     def is_plain_model(self, label: str) -> bool:
         """Whether `label` is a known model's name and nothing more."""
         return name_in("target_model", label) == canonical_name("target_model", label)
@@ -96,7 +101,7 @@ class Sheet:
 
     def _heading(self, path: Iterable[str]) -> Heading:
         labels = tuple(filter(None, map(plain, path)))
-        spelt = [self.paper.with_measures_spelt_out(label) for label in labels]
+        spelt = [self.paper.with_measures_spelt_out(label) for label in labels if len(label) <= _LONGEST_HEADER]
         measure = _innermost_measure(spelt)
         parts = next((parts for label in reversed(spelt) if (parts := _parts_of(label))), ())
         # "ACC/ASR" and "Clean/Robust" head cells that hold both, so the heading as a whole is neither.

@@ -28,7 +28,7 @@ def stated_measures(sheet: Sheet) -> list[Measure]:
 
 def borrowed_measures(sheet: Sheet, others: list[tuple[Heading, Measure]]) -> list[Measure]:
     """The measure of like-named columns in other tables, or else the paper's usual one for a table of attacks."""
-    if says("detector", sheet.title) or any(m.quantity is Quantity.OTHER for m in sheet.measures_in(sheet.title)):
+    if says("detector", sheet.title) or (sheet.is_about_something_else and sheet.measures_in(sheet.title)):
         return []
     unnamed = {heading.labels for heading in sheet.columns.values() if heading.labels and not heading.measure}
     alike = [(heading, measure) for heading, measure in others if heading.labels in unnamed]
