@@ -192,7 +192,8 @@ def _figure(caption: Block, roles: dict[Block, Role], sheet: Sheet) -> Figure:
     top = max(above, default=0)
     if sheet.number == 1:  # the title block is not part of a figure under it
         top = max(top, caption.y0 - sheet.height / 4)
-    beside = [b for b in solid if b.y1 > top + _LOWEST_FIGURE and b.y0 < caption.y1]
+    asides = [b for b, role in roles.items() if role is Role.ASIDE and len(b.rows) > 1]  # references, often
+    beside = [b for b in solid + asides if b.y1 > top + _LOWEST_FIGURE and b.y0 < caption.y1]
     left = max((b.x1 for b in beside if b.x1 <= caption.x0), default=0)
     right = min((b.x0 for b in beside if b.x0 >= caption.x1), default=sheet.width)
     words = Paragraph(location=figure_named(caption.rows[0].text) or "")

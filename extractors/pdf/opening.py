@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import pymupdf
+from pymupdf.mupdf import FzErrorBase
 
 from ...schemas.errors import PaperError
 
@@ -24,7 +25,7 @@ def open_pdf(content: bytes, max_pages: int) -> Iterator[pymupdf.Document]:
     try:
         source = pymupdf.open(stream=content, filetype="pdf")
         cause = _refusal(source, content, max_pages)
-    except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
+    except (RuntimeError, ValueError, FzErrorBase) as error:
         raise PaperError(_TRUNCATED if _is_cut_short(content) else "the PDF is damaged and cannot be opened") from error
     try:
         if cause:

@@ -1,6 +1,7 @@
 """Keeps only the numbers that hold up. Tesseract is sure of `848` where `84.8` stands, and of `15` for `75`."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 from PIL import Image
@@ -19,14 +20,20 @@ _MARGIN = 3
 _NUMBER = re.compile(r"[^A-Za-z]*\d[^A-Za-z]*")
 _DIGITS = re.compile(r"\.?\d+(?:[.,]\d+)*")
 _LETTER_FOR_DIGIT = re.compile(r"(?=.*(?:\.\w|%))(?:[\d.]*[OolISBT\]|][\d.]*)%?")
+_FLOAT = re.compile(r"table|tab\.|figure|fig\.", re.IGNORECASE)
+_MISREAD_ROMAN = re.compile(r"(?=.*[IVXl])[IVXl1|\]]{1,5}[.:]?")
+_AS_ROMAN = str.maketrans("l1|]", "IIII")
 _CITATION = re.compile(r"\[[\d,–-]*\][.,]?")
 
 
 def mask_doubtful_numbers(words: list[Reading], grey: Grey) -> None:
     """A number stays if it has the points that its picture shows, and reads the same when cut out and enlarged."""
     numbers = []
-    for word in words:
-        if _LETTER_FOR_DIGIT.fullmatch(word.text):
+    for before, word in pairwise([None, *words]):
+        if before and _FLOAT.fullmatch(before.text):  # a caption is found by its number, which is no result
+            if _MISREAD_ROMAN.fullmatch(word.text):
+                word.text = word.text.translate(_AS_ROMAN)
+        elif _LETTER_FOR_DIGIT.fullmatch(word.text):
             word.text = UNREADABLE
         elif _NUMBER.fullmatch(word.text) and not _CITATION.fullmatch(word.text):
             numbers.append(word)

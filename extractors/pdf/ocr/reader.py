@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 import pymupdf
+from pymupdf.mupdf import FzErrorBase
 
 from ....schemas.document import Box
 from ....schemas.errors import PaperError
@@ -55,7 +56,7 @@ class PageReader:
             if lacks_text(source, page):
                 return self._recognised(page, "scanned ", _WHOLE_PAGE) or replace(page, lines=[])
             return replace(page, is_ocr=has_hidden_text(source, page))
-        except (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase):
+        except (RuntimeError, ValueError, IndexError, FzErrorBase):
             self._unread["", "the PDF is damaged"].append(index + 1)
             return Page(index + 1, 1, 1, [])
 

@@ -35,22 +35,20 @@ def read_rows(grey: Grey, segmentation: int) -> list[Row]:
     return list(_rows(_hocr(grey, segmentation)))
 
 
-def _hocr(grey: Grey, segmentation: int) -> bytes:
+def _hocr(grey: Grey, segmentation: int) -> bytes | str:
     os.environ.setdefault("OMP_THREAD_LIMIT", "1")  # papers are already read side by side; more threads only spin
     image = Image.fromarray(grey)
     image.format = "BMP"  # spares compressing a temporary file
     try:
         options = f"--psm {segmentation} --dpi {DPI}"
-        return bytes(
-            pytesseract.image_to_pdf_or_hocr(image, config=options, extension="hocr", timeout=_TIMEOUT_SECONDS)
-        )  # pyright: ignore[reportArgumentType]
+        return pytesseract.image_to_pdf_or_hocr(image, config=options, extension="hocr", timeout=_TIMEOUT_SECONDS)
     except pytesseract.TesseractError as error:
         raise PaperError(f"Tesseract failed: {error.message}") from error
     except RuntimeError as error:
         raise PaperError(f"Tesseract took more than {_TIMEOUT_SECONDS} seconds") from error
 
 
-def _rows(hocr: bytes) -> Iterator[Row]:
+def _rows(hocr: bytes | str) -> Iterator[Row]:
     for index, paragraph in enumerate(ElementTree.fromstring(hocr).iterfind(".//{*}p")):
         for line in paragraph:
             about = _properties(line)

@@ -122,3 +122,10 @@ def test_a_misread_number_is_masked_however_confident(tesseract, read, kept):
     word = Reading(read, (xs.min(), ys.min(), xs.max() + 1, ys.max() + 1), 96)
     mask_doubtful_numbers([word], grey)
     assert word.text == kept
+
+
+@pytest.mark.parametrize(("read", "kept"), [("5.", "5."), ("Ill", "III"), ("V1:", "VI:"), ("11", "11")])
+def test_a_captions_number_is_never_masked(read, kept):
+    words = [Reading("TABLE", (0, 0, 9, 9), 96), Reading(read, (10, 0, 19, 9), 30)]
+    mask_doubtful_numbers(words, np.full((20, 20), 255, np.uint8))
+    assert words[1].text == kept
