@@ -1,7 +1,6 @@
 """Keeps only the numbers that hold up. Tesseract is sure of `848` where `84.8` stands, and of `15` for `75`."""
 
 import re
-from itertools import pairwise
 
 import numpy as np
 from PIL import Image
@@ -29,8 +28,8 @@ _CITATION = re.compile(r"\[[\d,–-]*\][.,]?")
 def mask_doubtful_numbers(words: list[Reading], grey: Grey) -> None:
     """A number stays if it has the points that its picture shows, and reads the same when cut out and enlarged."""
     numbers = []
-    for before, word in pairwise([None, *words]):
-        if before and _FLOAT.fullmatch(before.text):  # a caption is found by its number, which is no result
+    for index, word in enumerate(words):
+        if index and _FLOAT.fullmatch(words[index - 1].text):  # a caption is found by its number, which is no result
             if _MISREAD_ROMAN.fullmatch(word.text):
                 word.text = word.text.translate(_AS_ROMAN)
         elif _LETTER_FOR_DIGIT.fullmatch(word.text):
