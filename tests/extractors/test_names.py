@@ -2,7 +2,6 @@ import tomllib
 from importlib.resources import files
 
 import pytest
-
 from attackbase.extractors.names import architecture_of, canonical_name, name_in, names_in
 
 CATALOGUE = tomllib.loads(files("attackbase.extractors").joinpath("names.toml").read_text(encoding="utf-8"))

@@ -15,6 +15,7 @@ from .sheet import Heading
 _HIGHEST_CONTROL_RATE = 0.25
 # An attack may by chance raise a score a little. Beyond this, the clean value belongs to something else.
 _LARGEST_RISE = 0.05
+_LARGEST_CHANCE_GAIN = 0.02  # the same, for the mean of a whole table
 _RISING = {Quantity.SUCCESS, Quantity.TRANSFER, Quantity.ERROR, Quantity.ATTACK_ACCURACY}
 
 
@@ -66,22 +67,24 @@ def _rising_quantities(family: Family) -> set[Quantity]:
 
 def _mark_references(entries: list[Entry], axis: int, rising: set[Quantity]) -> None:
     """A line called "original" or "none" can mean no attack or no defence. Without an attack, the model does best."""
-    # A line headed "0" is no attack on a scale of budgets, but just the first of a list of classes.
-    is_of_classes = axis == ROW and any(says("classes", header) for header in entries[0].sheet.corner[-1:])
+    sheet = entries[0].sheet
+    # A line headed "0" is no attack on a scale of budgets, but not in a list of classes or of a loss's weights.
+    is_of_budget = says("budget", " / ".join([*sheet.corner[-1:], sheet.title]))
+    has_clean = {entry.measure.unit for entry in entries if entry.is_clean and entry.measure.quantity in SCORES}
     kinds: dict[tuple[bool, str], list[Entry]] = defaultdict(list)
     for entry in entries:
-        if not entry.is_clean:
+        if not entry.is_clean and (entry.measure.quantity in rising or entry.measure.unit not in has_clean):
             kinds[entry.measure.quantity in rising, entry.measure.unit].append(entry)
     for (is_rising, _), kind in kinds.items():
         references: dict[str | None, list[Entry]] = defaultdict(list)
         for entry in kind:
-            references[_reference_label(entry.headings[axis], is_of_classes)].append(entry)
+            references[_reference_label(entry.headings[axis], is_of_budget)].append(entry)
         if not (others := references.pop(None, [])):
             continue
         usual = mean(entry.value for entry in others)
         for group in references.values():
             own = mean(entry.value for entry in group)
-            if own < min(_HIGHEST_CONTROL_RATE, usual / 2) if is_rising else own > usual:
+            if own < min(_HIGHEST_CONTROL_RATE, usual / 2) if is_rising else own > usual - _LARGEST_CHANCE_GAIN:
                 for entry in group:
                     entry.is_clean = is_rising or entry.measure.quantity in (
                         *SCORES,
@@ -90,11 +93,12 @@ def _mark_references(entries: list[Entry], axis: int, rising: set[Quantity]) -> 
                     )
 
 
-def _reference_label(heading: Heading, is_of_classes: bool) -> str | None:
+def _reference_label(heading: Heading, is_of_budget: bool) -> str | None:
     if not (heading.is_reference or heading.is_clean):
         return None
     label = next((label for label in heading.labels if says("reference", label)), heading.text)
-    return None if label.isdigit() and (is_of_classes or says("classes", heading.text)) else label
+    is_other_zero = says("zero", label) and not (is_of_budget or says("budget", heading.text))
+    return None if is_other_zero else label
 
 
 def _mark_plain_scores(entries: list[Entry], axis: int) -> None:
@@ -123,15 +127,23 @@ class CleanValues:
 
     def __init__(self, entries: list[Entry]) -> None:
         self._by_line: dict[tuple[int, int, int], list[Entry]] = defaultdict(list)
+        self._by_table: dict[tuple[int, str], list[Entry]] = defaultdict(list)
         self._by_subject: dict[tuple[str, frozenset[str]], list[Entry]] = defaultdict(list)
         for entry in entries:
             if entry.is_clean and entry.measure.quantity in (*SCORES, Quantity.HIT, Quantity.STOLEN_ACCURACY):
                 self._by_line[entry.sheet.index, ROW, entry.row].append(entry)
                 self._by_line[entry.sheet.index, COLUMN, entry.column].append(entry)
+                self._by_table[entry.sheet.index, entry.measure.unit].append(entry)
                 self._by_subject[entry.measure.unit, _subject(entry)].append(entry)
 
     def for_entry(self, entry: Entry) -> Entry | None:
-        return self._in_line_with(entry) or self._of_same_subject(entry)
+        return self._in_line_with(entry) or self._only_one_in_table(entry) or self._of_same_subject(entry)
+
+    def _only_one_in_table(self, entry: Entry) -> Entry | None:
+        """A clean value that is printed once, across the columns or rows that share it."""
+        cleans = self._by_table[entry.sheet.index, entry.measure.unit]
+        is_shared = len(cleans) == 1 and cleans[0].value and entry.value <= cleans[0].value + _LARGEST_RISE
+        return cleans[0] if is_shared else None
 
     def _in_line_with(self, entry: Entry) -> Entry | None:
         index = entry.sheet.index

@@ -30,7 +30,8 @@ class Evidence:
         self.has_attack_in_corner = any(says("attacked", header) for header in sheet.corner)
         self.caption_names_attack = says("under_attack", sheet.title) or sheet.names_attack(sheet.title)
         self.is_of_clean_inputs = says("without_attack", sheet.title) and not says("under_attack", sheet.title)
-        self.is_control = says("no_attack", sheet.title) and not (self.has_attack_in_headers or clean)
+        about = [sheet.title] if self.caption_names_attack else [sheet.title, *sheet.mentions[:1]]
+        self.is_control = any(says("no_attack", text) for text in about) and not (self.has_attack_in_headers or clean)
         self.is_of_victim = says("victim", sheet.title)
         self.is_of_detector = says("detector", sheet.title)
         self.scores_fall = bool(clean and results) and mean(e.value for e in results) < mean(clean) - _CLEAR_FALL

@@ -57,3 +57,9 @@ def test_a_defence_paper_may_first_show_the_attack_at_work():
     paper = {"role": "defence", "own": ["Moat"]}
     assert defended(results, text=["Table 1 shows that the models are easy to fool."], **paper) == {"95.5": False}
     assert defended(results, text=["Table 1 shows how Moat fares."], **paper) == {"95.5": True}
+
+
+def test_the_text_may_introduce_a_defence():
+    results = table("Success rates.", "Target | Ours\nNet7 | 95.5\nSieve | 35.5")
+    assert defended(results) == {"95.5": False, "35.5": False}
+    assert defended(results, text=["We also try defenses such as Sieve and Moat."]) == {"95.5": False, "35.5": True}

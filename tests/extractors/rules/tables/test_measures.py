@@ -137,3 +137,17 @@ def test_a_transfer_matrix_is_white_box_only_on_the_source_model(caption, grid):
     found = measurements(table(caption, grid), also=[{"knowledge": "black_box"}])
     assert {printed for printed, row in found.items() if row["knowledge"] == "white_box"} == {"99.5", "98.5"}
     assert {printed for printed, row in found.items() if row["knowledge"] == "black_box"} == {"20.5", "30.5"}
+
+
+def test_the_caption_may_name_the_source_model():
+    results = table("Success rates of examples crafted on VGG16.", "Attack | VGG-16 | Net7\nPGD | 99.5 | 20.5")
+    found = measurements(results, also=[{"knowledge": "black_box"}])
+    assert [(row["knowledge"], row["target_model"]) for row in found.values()] == [
+        ("white_box", "VGG-16"),
+        ("black_box", None),
+    ]
+
+
+def test_an_attack_named_like_a_measure_stays_an_attack():
+    grid = "Attack | Cora\nClean | 16.5\nDICE | 18.5"
+    assert rates(table("Misclassification rate.", grid), family="untargeted_poisoning") == {"18.5": 0.185}

@@ -125,3 +125,30 @@ def test_a_many_way_guess_is_not_set_against_a_coin():
 )
 def test_a_stolen_model_is_set_against_its_victim(grid):
     assert rates(table("Results.", grid), family="model_extraction") == {"60.0": 0.75, "85.0": 0.85}
+
+
+def test_a_clean_value_printed_once_serves_its_neighbours():
+    grid = "Attack | Start | Middle | End\nBaseline | | 80.0 |\nOurs | 40.0 | 20.0 | 60.0"
+    assert rates(table("Accuracy under attack.", grid)) == {"40.0": 0.5, "20.0": 0.75, "60.0": 0.25}
+
+
+def test_a_baseline_stays_clean_where_the_attack_fails():
+    grid = "Attack | Accuracy\nBaseline | 80.0\nOurs | 80.5"
+    assert rates(table("Results.", grid)) == {"80.5": 0.0}
+
+
+def test_class_0_is_not_a_budget_of_0():
+    assert set(rates(table("Results.", "Target class | ASR\n0 | 10.5\n1 | 80.5"))) == {"10.5", "80.5"}
+    assert set(rates(table("Results.", "Budget | ASR\n0 | 10.5\n1 | 80.5"))) == {"80.5"}
+
+
+@pytest.mark.parametrize(("triggered", "rate"), [("95.0", 0.95), ("8.0", 0.9)])
+def test_accuracy_on_triggered_inputs_is_read_by_its_level(triggered, rate):
+    grid = f"Model | Clean accuracy | Triggered data accuracy\nVGG-16 | 80.0 | {triggered}"
+    assert rates(table("Results.", grid), family="backdoor") == {triggered: rate}
+
+
+def test_a_weaker_variant_of_the_attack_is_not_a_clean_value():
+    assert rates(table("Accuracy under attack.", "λ | VGG-16\n0 | 40.0\n1 | 20.0")) == {"40.0": 0.6, "20.0": 0.8}
+    grid = "Attack | Clean | Attacked\nBaseline | 80.0 | 40.0\nOurs | 80.0 | 20.0"
+    assert rates(table("Accuracy under attack.", grid)) == {"40.0": 0.5, "20.0": 0.75}
