@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from ..schemas.errors import AttackbaseError, UsageError
-from . import demo, inspection, mining, querying
+from . import batch, demo, inspection, mining, querying
 from .options import HomeOption
 from .output import plain
 
@@ -23,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for group in (demo, mining, inspection, querying):
+for group in (demo, mining, batch, inspection, querying):
     app.add_typer(group.commands)
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import typer
 
 from ..schemas.home import Home
-from .mining import finish
 from .options import HomeOption
 from .output import percent, print_table, say
 from .records import print_record
+from .summary import finish
 
 commands = typer.Typer()
 

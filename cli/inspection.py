@@ -8,10 +8,10 @@ import typer
 
 from ..schemas.errors import AttackbaseError, UsageError
 from ..schemas.home import Home
-from .mining import describe_run
 from .options import HomeOption, JsonOption
 from .output import counted, print_json, print_table, say
 from .records import print_paper, print_record
+from .summary import describe_run
 
 commands = typer.Typer()
 
@@ -36,10 +36,12 @@ def status(as_json: JsonOption = False, home: HomeOption = None) -> None:
     )
     if state["running"]:
         say(f"Running now: {state['running']}")
+    if state["n_pending"]:
+        say(f"Waiting for the LLM: {counted(state['n_pending'], 'file')}. Use 'remine' or 'batch export'.")
     if state["n_outdated"]:
         say(f"Read by an older version: {counted(state['n_outdated'], 'file')}. 'attackbase remine' mines them again.")
     runs = [
-        (r["run_id"], r["started_at"], r["command"], r["extractor"], r["status"], r["message"] or describe_run(r))
+        (r["run_id"], r["started_at"], r["command"], r["extractor"], r["status"], describe_run(r))
         for r in state["runs"]
     ]
     _section("Latest runs", ["run", "started (UTC)", "command", "extractor", "status", "result"], runs)

@@ -8,67 +8,81 @@ import typer
 from ..schemas.home import Home
 from ..schemas.vocabulary import Extractor
 from .options import HomeOption
-from .output import counted, say
+from .summary import finish
 
 commands = typer.Typer()
 
-EXIT_PARTIAL = 3
-
 ExtractorOption = Annotated[
-    Extractor | None, typer.Option(case_sensitive=False, help="The extractor that reads papers.")
+    Extractor | None, typer.Option(case_sensitive=False, help="Default: llm once a key or base URL is set, else rules.")
 ]
 NoStarter = Annotated[bool, typer.Option("--no-starter", help="Leave the starter data out of a new warehouse.")]
 NoOcr = Annotated[bool, typer.Option("--no-ocr", help="Do not read scans and images.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Processes that parse papers.")]
-RetryFailed = Annotated[bool, typer.Option("--retry-failed", help="Try again the files that failed before.")]
+MaxPapers = Annotated[int | None, typer.Option(min=0, help="Papers to download and mine. The rest wait.")]
+Batch = Annotated[bool, typer.Option("--batch", help="Leave the LLM's requests for 'batch export'. Needs no key.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be done and what it would cost.")]
+MaxCost = Annotated[float | None, typer.Option(min=0, help="Stop before the LLM costs more US dollars than this.")]
+RetryFailed = Annotated[bool, typer.Option("--retry-failed", help="Try again what failed before.")]
 
 
 @commands.command()
 def ingest(
+    context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(help="PDFs, text files and folders of them.")],
     extractor: ExtractorOption = None,
     no_starter: NoStarter = False,
     no_ocr: NoOcr = False,
     workers: Workers = None,
-    remine: Annotated[bool, typer.Option("--remine", help="Mine again those that an older version read.")] = False,
+    remine: Annotated[
+        bool, typer.Option("--remine", help="Mine again what another extractor or version read.")
+    ] = False,
     retry_failed: RetryFailed = False,
+    batch: Batch = False,
+    dry_run: DryRun = False,
+    max_cost: MaxCost = None,
     home: HomeOption = None,
 ) -> None:
     """Mine your own papers."""
     from ..flows import launch
     from .progress import show_progress
 
-    flags = _flags(extractor=extractor, workers=workers, no_starter=no_starter, no_ocr=no_ocr)
     with show_progress():
-        summary = launch.ingest(Home.locate(home), paths, flags, remine=remine, retry_failed=retry_failed)
+        summary = launch.ingest(Home.locate(home), paths, flags_of(context), remine=remine, retry_failed=retry_failed)
     finish(summary)
 
 
 @commands.command()
 def refresh(
+    context: typer.Context,
     extractor: ExtractorOption = None,
-    max_papers: Annotated[int | None, typer.Option(min=0, help="Papers to download and mine. The rest wait.")] = None,
+    max_papers: MaxPapers = None,
     no_starter: NoStarter = False,
     no_ocr: NoOcr = False,
     workers: Workers = None,
+    batch: Batch = False,
+    dry_run: DryRun = False,
+    max_cost: MaxCost = None,
     home: HomeOption = None,
 ) -> None:
     """Search the sources and mine what is new."""
     from ..flows import launch
     from .progress import show_progress
 
-    flags = _flags(extractor=extractor, max_papers=max_papers, workers=workers, no_starter=no_starter, no_ocr=no_ocr)
     with show_progress():
-        summary = launch.refresh(Home.locate(home), flags)
+        summary = launch.refresh(Home.locate(home), flags_of(context))
     finish(summary)
 
 
 @commands.command()
 def remine(
+    context: typer.Context,
     extractor: ExtractorOption = None,
     no_ocr: NoOcr = False,
     workers: Workers = None,
     retry_failed: RetryFailed = False,
+    batch: Batch = False,
+    dry_run: DryRun = False,
+    max_cost: MaxCost = None,
     home: HomeOption = None,
 ) -> None:
     """Mine again what another extractor or an older version read."""
@@ -76,33 +90,14 @@ def remine(
     from .progress import show_progress
 
     with show_progress():
-        flags = _flags(extractor=extractor, workers=workers, no_ocr=no_ocr)
-        summary = launch.remine(Home.locate(home), flags, retry_failed=retry_failed)
+        summary = launch.remine(Home.locate(home), flags_of(context), retry_failed=retry_failed)
     finish(summary)
 
 
-def _flags(**given: Any) -> dict[str, Any]:
-    """The settings that the flags overrule: `--no-ocr` becomes `ocr = false`."""
-    switched_off = {
-        name.removeprefix("no_"): False for name, value in given.items() if name.startswith("no_") and value
-    }
-    return switched_off | {n: value for n, value in given.items() if not n.startswith("no_") and value is not None}
+def flags_of(context: typer.Context) -> dict[str, Any]:
+    """The settings that the command's flags overrule. A flag has its setting's name; `--no-ocr` is `ocr = false`."""
+    from ..schemas.settings import Settings
 
-
-def describe_run(run: dict[str, Any]) -> str:
-    parts = [
-        run["n_found"] and f"{counted(run['n_found'], 'new paper')} found",
-        run["n_mined"] and f"{counted(run['n_mined'], 'file')} mined",
-        run["n_mined"] and f"{counted(run['n_measurements'], 'measurement')} loaded",
-        run["n_quarantined"] and f"{counted(run['n_quarantined'], 'row')} quarantined",
-        run["n_known"] and f"{counted(run['n_known'], 'file')} already known",
-        run["n_failed"] and f"{run['n_failed']} failed",
-    ]
-    return ", ".join(filter(None, parts)) or "nothing new"
-
-
-def finish(summary: dict[str, Any]) -> None:
-    say(f"{describe_run(summary).capitalize()}.")
-    if summary["n_failed"]:
-        say("'attackbase status' lists the failures and their causes.")
-        raise typer.Exit(EXIT_PARTIAL)
+    given = {name: value for name, value in context.params.items() if value is not None and value is not False}
+    flags = {name.removeprefix("no_"): False if name.startswith("no_") else value for name, value in given.items()}
+    return {name: value for name, value in flags.items() if name in Settings.model_fields}

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from ..schemas.document import Box, Document, Table
 from ..schemas.reading import Attack, CleanCells, CleanInText, Reading, Scale, Selection, TableSelection, TextSelection
 from ..schemas.vocabulary import Metric, Role, objective_of
-from .names import NameKind, architecture_of, canonical_name, name_in
+from .names import NameKind, architecture_of, canonical_name, names_in
 from .numbers import count_at, numbers_in
 from .rates import METRICS_WITH_CLEAN_VALUE, success_rate
 
@@ -20,7 +20,6 @@ class Expansion:
     attacks: list[Row] = field(default_factory=list)
     measurements: list[Row] = field(default_factory=list)
     rejected: list[tuple[str, Row]] = field(default_factory=list)  # each with its reason
-    selection_of: dict[str, int] = field(default_factory=dict)  # from a measurement's `cell`
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def expand(reading: Reading, document: Document) -> Expansion:
     attacks = [_attack_row(attack, document) for attack in reading.attacks]
     expansion.attacks = list({tuple(row.values()): row for row in attacks}.values())
     readings_of_cell: dict[str, list[Row]] = {}
-    for index, selection in enumerate(reading.selections):
+    for selection in reading.selections:
         try:
             attack = _item(attacks, selection.attack, "attack")
             rows = [_measurement(attack, selection, *pair) for pair in _selected(selection, document)]
@@ -58,7 +57,6 @@ def expand(reading: Reading, document: Document) -> Expansion:
             continue
         for row in rows:
             readings_of_cell.setdefault(row["cell"], []).append(row)
-            expansion.selection_of.setdefault(row["cell"], index)
     for rows in readings_of_cell.values():
         # One printed number is one measurement. Where two selections disagree on it, neither is trusted.
         if len({(row["family"], row["defence"], row["success_rate"]) for row in rows}) == 1:
@@ -169,10 +167,7 @@ def _read(text: str, index: int, scale: Scale) -> tuple[str, float, int] | None:
 
 def _measurement(attack: Row, selection: Selection, found: _Found, clean: _Found | None) -> Row:
     headers = f"{found.row_label or ''} / {found.column_label or ''}"
-    names = {
-        kind: name_in(kind, headers) or ((given := getattr(selection, kind)) and canonical_name(kind, given))
-        for kind in get_args(NameKind)
-    }
+    names = {kind: _name(kind, headers, getattr(selection, kind)) for kind in get_args(NameKind)}
     rate = success_rate(selection.metric, found.value, clean and clean.value)
     return {
         **attack,
@@ -196,6 +191,16 @@ def _measurement(attack: Row, selection: Selection, found: _Found, clean: _Found
         "box": found.box and [round(edge, 1) for edge in found.box],
         "is_ocr": found.is_ocr or bool(clean and clean.is_ocr),
     }
+
+
+def _name(kind: NameKind, headers: str, given: str | None) -> str | None:
+    in_headers = names_in(kind, headers)
+    given = given and canonical_name(kind, given)
+    if not in_headers or given in in_headers:
+        return given
+    # Of two models, one is usually the surrogate, and nothing here says which.
+    is_ambiguous = kind == "target_model" and (given or len(in_headers) > 1)
+    return None if is_ambiguous else next(iter(in_headers))
 
 
 def _item(items: Any, index: int, name: str) -> Any:

@@ -29,7 +29,7 @@ class Mined:
     is_supplement: bool
     warnings: tuple[str, ...]
     packed_document: bytes
-    expansion: Expansion
+    expansion: Expansion | None  # the LLM is asked by the process that holds the key
 
 
 def mine(job: Job) -> Mined:
@@ -42,7 +42,7 @@ def mine(job: Job) -> Mined:
     else:
         document = parse(job.content, is_text=job.is_text, use_ocr=job.use_ocr, max_pages=job.max_pages)
         packed = gzip.compress(_DOCUMENT.dump_json(document), compresslevel=3)
-    expansion = expand(rules.read(document), document)
+    expansion = expand(rules.read(document), document) if job.extractor is Extractor.RULES else None
     return Mined(document.citation, document.n_pages, document.is_supplement, document.warnings, packed, expansion)
 
 

@@ -19,7 +19,8 @@ def parser_version() -> str:
 
 @cache
 def extractor_version(extractor: Extractor) -> str:
-    return _fingerprint((*_EXPANSION, extractor.value), extractor.value)
+    own = ("llm", "../prompts") if extractor is Extractor.LLM else ("rules",)
+    return _fingerprint((*_EXPANSION, *own), extractor.value)
 
 
 def _fingerprint(names: tuple[str, ...], salt: str) -> str:

@@ -52,4 +52,4 @@ def ingest(
 def _as_task(stage: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
     # A closure, so that Prefect does not walk and copy the arguments.
     name = stage.__name__.replace("_", "-")
-    return task(lambda: stage(*args, **kwargs), name=name, cache_policy=NO_CACHE, persist_result=False)()
+    return task(name=name, cache_policy=NO_CACHE, persist_result=False)(lambda: stage(*args, **kwargs))()

@@ -29,8 +29,9 @@ def parser_for(use_ocr: bool) -> str:
     return parser_version() + ("" if use_ocr and shutil.which("tesseract") else "-no-ocr")
 
 
-def clear_leftovers(home: Home) -> None:
+def clear_leftovers(home: Home, keep_versions: set[str]) -> None:
+    """An older parse is kept while a batch that was exported from it may still come back."""
     shutil.rmtree(home.scratch, ignore_errors=True)
     for folder in home.parsed.glob("*"):
-        if not folder.name.startswith(parser_version()):
+        if not folder.name.startswith(parser_version()) and folder.name not in keep_versions:
             shutil.rmtree(folder, ignore_errors=True)

@@ -1,20 +1,27 @@
 """What the commands call: each checks its input, then runs its stages, as a flow where that is due."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
+from ..extractors.llm.prices import price_of
+from ..schemas.errors import UsageError
 from ..schemas.home import Home
-from ..schemas.settings import load_settings
+from ..schemas.settings import Settings, load_settings
+from ..schemas.vocabulary import Extractor
+from ..warehouse import connect
 from ..warehouse.engine import Row
 from ..warehouse.locks import hold
-from . import stages
+from . import batch, stages
 from .inputs import list_files, printable
 from .orchestration import has_own_server, prefect_server
 from .run import open_run
 
+log = logging.getLogger(__name__)
+
 
 def ingest(home: Home, paths: list[Path], flags: dict[str, Any], *, remine: bool, retry_failed: bool) -> Row:
-    settings, files = load_settings(home, **flags), list_files(paths)
+    files, settings = list_files(paths), _checked_settings(home, flags)
     if has_own_server():
         with prefect_server(home):
             from . import definitions
@@ -26,17 +33,45 @@ def ingest(home: Home, paths: list[Path], flags: dict[str, Any], *, remine: bool
 
 
 def remine(home: Home, flags: dict[str, Any], *, retry_failed: bool) -> Row:
-    with open_run(home, load_settings(home, **flags), "remine") as run:
+    with open_run(home, _checked_settings(home, flags), "remine") as run:
         stages.mine_again(run, retry_failed=retry_failed)
     return run.summary
 
 
 def refresh(home: Home, flags: dict[str, Any]) -> Row:
     # What can be refused at once is refused before the server's slow start.
-    load_settings(home, **flags)
+    _checked_settings(home, flags)
     with hold(home, "run", "refresh", wait_seconds=1):
         pass
     with prefect_server(home):
         from . import definitions
 
         return definitions.refresh(str(home.root), flags)
+
+
+def export_batch(home: Home, path: Path) -> dict[str, int]:
+    connect(home).close()
+    with open_run(home, load_settings(home, batch=True, extractor=Extractor.LLM), "batch export") as run:
+        return batch.export_requests(run, path)
+
+
+def import_batch(home: Home, path: Path) -> Row:
+    connect(home).close()
+    with open_run(home, load_settings(home, batch=True, extractor=Extractor.LLM), "batch import") as run:
+        batch.import_results(run, path)
+    return run.summary
+
+
+def _checked_settings(home: Home, flags: dict[str, Any]) -> Settings:
+    settings = load_settings(home, **flags)
+    if settings.chosen_extractor is Extractor.RULES:
+        if settings.batch:
+            raise UsageError("--batch is for the llm extractor, and the rules were chosen")
+        log.info("Using the rules extractor")
+        return settings
+    if not (settings.has_llm or settings.batch or settings.dry_run):
+        raise UsageError("the llm extractor needs OPENAI_API_KEY or OPENAI_BASE_URL, or else --batch")
+    if settings.max_cost is not None and price_of(settings) is None:
+        raise UsageError(f"max_cost needs the price of {settings.llm_model}: set llm_input_price and llm_output_price")
+    log.info("Using the llm extractor with %s", settings.llm_model)
+    return settings

@@ -4,7 +4,9 @@ import hashlib
 import json
 
 from ..extractors.expand import Expansion
+from ..extractors.versions import extractor_version
 from ..schemas.relations import ATTACKS, EXTRACTIONS, MEASUREMENTS, QUARANTINE, Relation
+from ..schemas.vocabulary import DocumentStatus, Extractor, Origin, PaperStatus
 from ..warehouse.engine import Row
 from .run import Run
 
@@ -13,8 +15,27 @@ def extraction_id_of(sha256: str, extractor: str, origin: str = "mined") -> str:
     return _short_hash(sha256, extractor, origin)
 
 
-def load_expansion(run: Run, extraction: Row, expansion: Expansion) -> None:
-    """Replaces what the same extractor made of the file before."""
+def load_file(
+    run: Run, sha256: str, extractor: Extractor, parser_version: str, expansion: Expansion, **details: object
+) -> Row:
+    """Replaces what the same extractor made of the file before. Returns the extraction's row."""
+    document = run.documents[sha256]
+    extraction = {
+        "paper_id": run.catalogue.resolve(document["paper_id"]),
+        "sha256": sha256,
+        "is_supplement": document["is_supplement"],
+        "extractor": extractor,
+        "origin": Origin.MINED,
+        "parser_version": parser_version,
+        "extractor_version": extractor_version(extractor),
+        **details,
+    }
+    run.set_document(document | {"status": DocumentStatus.MINED})
+    run.catalogue.update(document["paper_id"], status=PaperStatus.MINED)
+    return _load_expansion(run, extraction, expansion)
+
+
+def _load_expansion(run: Run, extraction: Row, expansion: Expansion) -> Row:
     extraction_id = extraction_id_of(extraction["sha256"], extraction["extractor"], extraction["origin"])
     owner = {"extraction_id": extraction_id}
     attacks, bad_attacks = _checked(ATTACKS, expansion.attacks)
@@ -37,6 +58,7 @@ def load_expansion(run: Run, extraction: Row, expansion: Expansion) -> None:
         ),
     )
     run.counts.update(n_mined=1, n_measurements=len(measurements), n_quarantined=len(rejected))
+    return extraction
 
 
 def _checked(table: Relation, rows: list[Row]) -> tuple[list[Row], list[tuple[str, Row]]]:

@@ -7,20 +7,24 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 
 from ..extractors.job import Job, Mined, mine
-from ..extractors.versions import extractor_version
+from ..extractors.versions import extractor_version, parser_version
 from ..schemas.document import Citation
 from ..schemas.errors import PaperError
-from ..schemas.vocabulary import DocumentStatus, Origin, PaperStatus
+from ..schemas.relations import LLM_QUEUE
+from ..schemas.vocabulary import DocumentStatus, Extractor, PaperStatus
 from ..warehouse.engine import Row
 from .catalogue import citation_row
 from .files import keep, parser_for
 from .inputs import PaperFile
 from .interrupts import uninterrupted
-from .loading import extraction_id_of, load_expansion
+from .loading import extraction_id_of, load_file
 from .pool import run_jobs
 from .run import Run
 
 log = logging.getLogger(__name__)
+
+# The statuses of the one version of a paper that is read.
+_CHOSEN = (DocumentStatus.PARSED, DocumentStatus.MINED)
 
 
 def needs_mining(run: Run, file: PaperFile, *, remine: bool, retry_failed: bool) -> bool:
@@ -34,22 +38,32 @@ def needs_mining(run: Run, file: PaperFile, *, remine: bool, retry_failed: bool)
             return True
         _record_failure(run, file, failure["cause"])
         return False
-    if remine and document["status"] == DocumentStatus.MINED and is_outdated(run, file.sha256):
+    if is_queued(run, file.sha256):
+        return False
+    if document["status"] == DocumentStatus.PARSED or (remine and is_outdated(run, file.sha256)):
         return True
     run.clear_failures(subject=file.subject)
     run.counts["n_known"] += 1
     return False
 
 
+def is_queued(run: Run, sha256: str) -> bool:
+    return run.extractor is Extractor.LLM and sha256 in run.llm_queue
+
+
 def is_outdated(run: Run, sha256: str) -> bool:
-    extraction = run.extractions.get(extraction_id_of(sha256, run.extractor))
-    return (
-        extraction is None
-        or extraction["extractor_version"] != extractor_version(run.extractor)
-        # A parse with OCR is not given up for one without.
-        or extraction["parser_version"]
-        not in (parser_for(run.settings.ocr), parser_for(run.settings.ocr).split("-")[0])
-    )
+    """Whether the run's extractor has yet to read the file, or read it in another version."""
+    if run.documents[sha256]["status"] not in _CHOSEN:
+        return False
+    extraction, settings = run.extractions.get(extraction_id_of(sha256, run.extractor)), run.settings
+    if extraction is None or extraction["extractor_version"] != extractor_version(run.extractor):
+        return True
+    if run.extractor is Extractor.LLM and (
+        extraction["model"] != settings.llm_model or (settings.llm_validation and not extraction["is_validated"])
+    ):
+        return True
+    # A parse with OCR is not given up for one without.
+    return extraction["parser_version"] not in (parser_for(settings.ocr), parser_version())
 
 
 def mine_files(run: Run, files: list[PaperFile]) -> None:
@@ -66,7 +80,11 @@ def mine_files(run: Run, files: list[PaperFile]) -> None:
                 else:
                     _record_success(run, file, outcome)
                 run.checkpoint()
-            log.info("%s", file.name, extra={"progress": ("Mining", n_done, len(files))})
+            log.info(
+                "%s",
+                file.name,
+                extra={"progress": ("Mining" if run.extractor is Extractor.RULES else "Parsing", n_done, len(files))},
+            )
 
 
 def _jobs(run: Run, files: Iterable[PaperFile], sent: deque[PaperFile]) -> Iterator[Job]:
@@ -102,31 +120,29 @@ def _record_success(run: Run, file: PaperFile, mined: Mined) -> None:
     earlier = run.documents.get(file.sha256, {})
     known_id = earlier.get("paper_id") or _placeholder_paper(run, file)
     paper_id = run.catalogue.join(mined.citation, file.sha256, known_id=known_id, is_catalogued=False)
-    is_other_version = earlier.get("status") != DocumentStatus.MINED and _has_version(run, paper_id, mined)
+    status = earlier.get("status")
+    if status not in _CHOSEN:
+        status = DocumentStatus.OTHER_VERSION if _has_version(run, paper_id, mined) else DocumentStatus.PARSED
     facts = {
-        "paper_id": paper_id,
+        "n_pages": mined.n_pages,
         "is_supplement": mined.is_supplement,
+        "warnings": "\n".join(mined.warnings) or None,
     }
     run.set_document(
-        _document(run, file)
-        | facts
-        | citation_row(mined.citation)
-        | {
-            "n_pages": mined.n_pages,
-            "warnings": "\n".join(mined.warnings) or None,
-            "status": DocumentStatus.OTHER_VERSION if is_other_version else DocumentStatus.MINED,
-        }
+        _document(run, file) | citation_row(mined.citation) | facts | {"paper_id": paper_id, "status": status}
     )
     run.clear_failures(subject=file.subject, sha256=file.sha256)
     for warning in mined.warnings:
         log.warning("%s: %s", file.name, warning)
-    if is_other_version:
+    if status == DocumentStatus.OTHER_VERSION:
         run.counts["n_known"] += 1
-        return
-    versions = {"parser_version": parser, "extractor_version": extractor_version(run.extractor)}
-    extraction = facts | versions | {"sha256": file.sha256, "extractor": run.extractor, "origin": Origin.MINED}
-    load_expansion(run, extraction, mined.expansion)
-    run.catalogue.update(paper_id, status=PaperStatus.MINED)
+    elif mined.expansion:
+        load_file(run, file.sha256, run.extractor, parser, mined.expansion)
+    else:
+        run.llm_queue[file.sha256] = {"sha256": file.sha256, "parser_version": parser}
+        run.add(LLM_QUEUE, run.llm_queue[file.sha256])
+        if run.catalogue.papers[paper_id]["status"] != PaperStatus.MINED:
+            run.catalogue.update(paper_id, status=PaperStatus.WAITING)
 
 
 def _placeholder_paper(run: Run, file: PaperFile) -> str | None:
@@ -140,7 +156,7 @@ def _placeholder_paper(run: Run, file: PaperFile) -> str | None:
 def _has_version(run: Run, paper_id: str, mined: Mined) -> bool:
     """Whether another version of the paper is mined. A supplement is no version."""
     return not mined.is_supplement and any(
-        document["status"] == DocumentStatus.MINED
+        document["status"] in _CHOSEN
         and not document["is_supplement"]
         and run.catalogue.resolve(document["paper_id"]) == paper_id
         for document in run.documents.values()
@@ -150,7 +166,7 @@ def _has_version(run: Run, paper_id: str, mined: Mined) -> bool:
 def _record_failure(run: Run, file: PaperFile, cause: str) -> None:
     document = run.documents.get(file.sha256)
     if document is None or document["status"] == DocumentStatus.WAITING:
-        known_id = document and document["paper_id"]
+        known_id = document["paper_id"] if document else None
         paper_id = run.catalogue.join(Citation(), file.sha256, known_id=known_id, is_catalogued=False)
         document = _document(run, file) | {"paper_id": paper_id, "status": DocumentStatus.FAILED}
         run.set_document(document)

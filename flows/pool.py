@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import TypeVar
 
@@ -22,7 +22,7 @@ _JOBS_PER_WORKER = 200
 
 def run_jobs(
     work: Callable[[Job], Result], jobs: Iterable[Job], n_workers: int, max_seconds: float
-) -> Iterator[Result | PaperError]:
+) -> Generator[Result | PaperError]:
     """Outcomes in the order of the jobs, so that ids and the choice among versions do not depend on timing."""
     pool = ProcessPool(n_workers, _JOBS_PER_WORKER, _start_worker, context=multiprocessing.get_context("spawn"))  # pyright: ignore
     started: deque[Future[Result]] = deque()

@@ -4,14 +4,16 @@ import logging
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ..schemas.errors import AttackbaseError
 from ..schemas.home import Home
-from ..schemas.relations import DOCUMENTS, EXTRACTIONS, FAILURES, RUNS, Relation
+from ..schemas.relations import DOCUMENTS, EXTRACTIONS, FAILURES, LLM_QUEUE, RUNS, Relation
 from ..schemas.settings import Settings
-from ..schemas.vocabulary import Extractor, RunStatus
+from ..schemas.vocabulary import RunStatus
 from ..warehouse import connect
 from ..warehouse.engine import Connection, Row, select
 from ..warehouse.locks import hold
@@ -31,27 +33,41 @@ _COUNTS = [name for name in RUNS.column_names if name.startswith("n_")]
 class Run:
     def __init__(self, home: Home, settings: Settings, command: str) -> None:
         self.home, self.settings, self.command = home, settings, command
-        self.extractor = settings.extractor or Extractor.RULES
+        self.extractor = settings.chosen_extractor
         self.catalogue = Catalogue()
         self.counts: Counter[str] = Counter()
+        self.cost_usd: float | None = None
+        self.stop_reason: str | None = None  # for a run that stops early by design
+        self.estimate: Row | None = None  # of a dry run
         with connect(home) as db:
             self.catalogue.load(db)
             [(self.run_id,)] = db.execute("SELECT coalesce(max(run_id), 0) + 1 FROM runs").fetchall()
             self.documents = {row["sha256"]: row for row in select(db, "FROM documents")}
             self.extractions = {row["extraction_id"]: row for row in select(db, f"FROM {EXTRACTIONS.name}")}
             self.failures = {row["subject"]: row for row in select(db, "FROM failures")}
+            queue = select(db, f"FROM {LLM_QUEUE.name} ORDER BY run_id, sha256")
+            # A file whose parse was deleted is parsed again when it is next named or re-mined.
+            self.llm_queue = {
+                row["sha256"]: row for row in queue if home.parsed_file(row["sha256"], row["parser_version"]).exists()
+            }
+            self.llm_call_keys = {key for (key,) in db.execute("SELECT request_key FROM llm_calls").fetchall()}
             sightings = select(db, "SELECT * EXCLUDE run_id FROM sightings")
             self.sightings = {(row["source"], row["source_id"]): row for row in sightings}
             self._has_dead_run = bool(select(db, "FROM runs WHERE status = 'running'"))
         self._started_at = _now()
         self._rows: dict[Relation, list[Row]] = defaultdict(list)
         self._dropped_extractions: set[str] = set()
-        self._cleared_failures: set[str] = set()
+        self._removed: dict[Relation, set[str]] = defaultdict(set)
         self._is_recorded = False
         self._next_checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
 
     def add(self, table: Relation, *rows: Row) -> None:
         self._rows[table].extend(row | {"run_id": self.run_id} for row in rows)
+
+    def remove(self, table: Relation, key: str) -> None:
+        [column] = table.key
+        self._removed[table].add(key)
+        self._rows[table] = [row for row in self._rows[table] if row[column] != key]
 
     def set_document(self, row: Row) -> None:
         self.documents[row["sha256"]] = row
@@ -76,8 +92,7 @@ class Run:
         for key, failure in list(self.failures.items()):
             if key == subject or (sha256 and failure["sha256"] == sha256):
                 del self.failures[key]
-                self._cleared_failures.add(key)
-                self._rows[FAILURES] = [row for row in self._rows[FAILURES] if row["subject"] != key]
+                self.remove(FAILURES, key)
 
     def checkpoint(self, *, now: bool = False) -> None:
         """Call this only where the gathered changes are whole: between papers."""
@@ -86,14 +101,14 @@ class Run:
 
     def publish(self, status: RunStatus, message: str | None = None) -> None:
         ends_recorded_run = self._is_recorded and status is not RunStatus.RUNNING
-        if not (self._has_changes or ends_recorded_run or message):
+        if self.settings.dry_run or not (self._has_changes or ends_recorded_run or message):
             return
         began = time.monotonic()
         with edit(self.home, self.command) as db:
             self._write(db, status, message)
         self._rows.clear()
         self._dropped_extractions.clear()
-        self._cleared_failures.clear()
+        self._removed.clear()
         self.catalogue.mark_written()
         self._is_recorded, self._has_dead_run = True, False
         ended = time.monotonic()
@@ -101,18 +116,26 @@ class Run:
 
     @property
     def summary(self) -> Row:
-        return {"run_id": self.run_id, "command": self.command, "extractor": self.extractor.value} | {
-            name: self.counts[name] for name in _COUNTS
+        return {
+            "run_id": self.run_id,
+            "command": self.command,
+            "extractor": self.extractor.value,
+            **{name: self.counts[name] for name in _COUNTS},
+            "cost_usd": self.cost_usd,
+            "message": self.stop_reason,
+            "is_dry": self.settings.dry_run,
+            "estimate": self.estimate,
         }
 
     @property
     def _has_changes(self) -> bool:
-        gathered = any(self._rows.values()) or self._dropped_extractions or self._cleared_failures
+        gathered = any(self._rows.values()) or self._dropped_extractions or self._removed
         return bool(gathered) or self.catalogue.has_changes or self._has_dead_run
 
     def _write(self, db: Connection, status: RunStatus, message: str | None) -> None:
         delete_extractions(db, self._dropped_extractions)
-        delete(db, FAILURES, "subject", self._cleared_failures)
+        for table, keys in self._removed.items():
+            delete(db, table, table.key[0], keys)
         for table, rows in self._rows.items():
             put(db, table, rows)
         self.catalogue.write(db)
@@ -126,13 +149,15 @@ class Run:
 @contextmanager
 def open_run(home: Home, settings: Settings, command: str) -> Iterator[Run]:
     """A run that changes nothing leaves the warehouse as it is, byte for byte."""
-    with hold(home, "run", command, wait_seconds=1):
-        clear_leftovers(home)
+    with ExitStack() as stack:
+        if settings.dry_run and not home.warehouse.exists():
+            home = Home(Path(stack.enter_context(TemporaryDirectory())))
+        stack.enter_context(hold(home, "run", command, wait_seconds=1))
         if not home.warehouse.exists():
             with edit(home, command):
                 pass
         run = Run(home, settings, command)
-        log.info("Using the %s extractor", run.extractor)
+        clear_leftovers(home, keep_versions={row["parser_version"] for row in run.llm_queue.values()})
         try:
             yield run
         except KeyboardInterrupt:
@@ -143,7 +168,7 @@ def open_run(home: Home, settings: Settings, command: str) -> Iterator[Run]:
             with suppress(AttackbaseError, OSError):
                 run.publish(RunStatus.FAILED, str(error))
             raise
-        run.publish(RunStatus.PARTIAL if run.counts["n_failed"] else RunStatus.DONE)
+        run.publish(RunStatus.PARTIAL if run.counts["n_failed"] or run.stop_reason else RunStatus.DONE, run.stop_reason)
 
 
 def _now() -> datetime:

@@ -4,10 +4,11 @@ import logging
 from pathlib import Path
 
 from ..schemas.errors import PaperError
-from ..schemas.vocabulary import DocumentStatus
+from ..schemas.vocabulary import DocumentStatus, Extractor
 from ..warehouse.engine import Row
 from .inputs import PaperFile, identify, printable
-from .mining import is_outdated, mine_files, needs_mining
+from .llm_calls import read_with_llm
+from .mining import is_outdated, is_queued, mine_files, needs_mining
 from .run import Run
 
 log = logging.getLogger(__name__)
@@ -16,12 +17,14 @@ log = logging.getLogger(__name__)
 def mine_paths(run: Run, paths: list[Path], *, remine: bool, retry_failed: bool) -> None:
     chosen: dict[str, PaperFile] = {}
     copies: list[PaperFile] = []
+    named: set[str] = set()
     for path in paths:
         try:
             file = identify(path, run.settings.max_file_mb)
         except PaperError as error:
             run.fail(printable(str(path)), printable(path.name), str(error), stage="read")
             continue
+        named.add(file.sha256)
         if file.sha256 in chosen:
             copies.append(file)
         elif needs_mining(run, file, remine=remine, retry_failed=retry_failed):
@@ -29,12 +32,14 @@ def mine_paths(run: Run, paths: list[Path], *, remine: bool, retry_failed: bool)
     mine_files(run, list(chosen.values()))
     # A copy shares the fate of its original, under its own name.
     mine_files(run, [file for file in copies if needs_mining(run, file, remine=False, retry_failed=False)])
+    _ask_llm(run, named, retry_failed)
 
 
 def mine_waiting(run: Run) -> None:
     """The files that were downloaded, by this run or by one that was cut short."""
     waiting = [row for row in run.documents.values() if row["status"] == DocumentStatus.WAITING]
     mine_files(run, [_stored_file(run, row) for row in waiting])
+    _ask_llm(run, None, retry_failed=False)
 
 
 def mine_again(run: Run, *, retry_failed: bool) -> None:
@@ -44,9 +49,15 @@ def mine_again(run: Run, *, retry_failed: bool) -> None:
         for row in run.documents.values()
         if row["status"] == DocumentStatus.WAITING
         or (row["status"] == DocumentStatus.FAILED and retry_failed)
-        or (row["status"] == DocumentStatus.MINED and is_outdated(run, row["sha256"]))
+        or (is_outdated(run, row["sha256"]) and not is_queued(run, row["sha256"]))
     ]
     mine_files(run, files)
+    _ask_llm(run, None, retry_failed)
+
+
+def _ask_llm(run: Run, only: set[str] | None, retry_failed: bool) -> None:
+    if run.extractor is Extractor.LLM:
+        read_with_llm(run, only, retry_failed=retry_failed)
 
 
 def _stored_file(run: Run, document: Row) -> PaperFile:

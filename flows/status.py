@@ -14,7 +14,9 @@ _TOTALS = """
         (SELECT count(*) FROM papers WHERE role IN ('attack', 'defence')) AS n_relevant,
         (SELECT count(*) FROM attack_records) AS n_records,
         (SELECT count(*) FROM measurements) AS n_measurements,
-        (SELECT count(*) FROM quarantine) AS n_quarantined
+        (SELECT count(*) FROM quarantine) AS n_quarantined,
+        (SELECT count(*) FROM store.llm_queue) AS n_pending,
+        (SELECT sum(cost_usd) FROM llm_calls) AS cost_usd
 """
 
 

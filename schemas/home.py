@@ -46,6 +46,9 @@ class Home:
     def parsed(self) -> Path:
         return self.root / "parsed"
 
+    def reply_file(self, request_key: str) -> Path:
+        return self.root / "replies" / f"{request_key}.json"
+
     def paper_file(self, sha256: str) -> Path:
         return self.root / "files" / sha256[:2] / sha256
 

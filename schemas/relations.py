@@ -89,6 +89,8 @@ EXTRACTIONS = Relation(
         flag("is_supplement", "Whether the file is supplementary material."),
         c.PARSER_VERSION,
         c.EXTRACTOR_VERSION,
+        text("model", "The LLM that read the file; NULL for the rules."),
+        flag("is_validated", "Whether the validation prompt checked the reading; NULL for the rules."),
         c.RUN_ID,
     ),
     key=("extraction_id",),
@@ -164,6 +166,7 @@ RUNS = Relation(
         count("n_found", "Papers that sources or lists brought for the first time."),
         count("n_mined", "Files that were mined."),
         count("n_known", "Files that were already there, or were another version of a mined paper."),
+        count("n_pending", "Files that were left waiting for the LLM."),
         count("n_failed", "Files, papers and sources that failed."),
         count("n_measurements", "Measurements loaded."),
         count("n_quarantined", "Rows put in quarantine."),
@@ -171,6 +174,40 @@ RUNS = Relation(
         text("message", "Why it stopped early."),
     ),
     key=("run_id",),
+)
+LLM_QUEUE = Relation(
+    "store.llm_queue", "A parsed file that waits for the LLM.", (c.SHA256, c.PARSER_VERSION, c.RUN_ID), key=("sha256",)
+)
+LLM_CALLS = Relation(
+    "llm_calls",
+    "One paid reply of the LLM.",
+    (
+        text("request_key", "Fingerprint of the content, prompt and model. It is a batch line's custom_id."),
+        c.PAPER_ID,
+        c.SHA256,
+        text("stage", "'extraction' or 'validation'."),
+        text("model", "The model that was asked."),
+        text("prompt_version", "The prompt files and their versions."),
+        text("outcome", "'complete', 'truncated', 'refused' or 'too_long'."),
+        flag("is_batch", "Whether the reply came through a batch file."),
+        count("input_tokens", "Tokens read, as the server counted them; NULL if it did not say."),
+        count("output_tokens", "Tokens written, reasoning included; NULL if the server did not say."),
+        Column("cost_usd", "DOUBLE", "US dollars at the list price; NULL when the price or the tokens are unknown."),
+        c.RUN_ID,
+    ),
+)
+VERDICTS = Relation(
+    "verdicts",
+    "What the validation prompt said of one part of a reading.",
+    (
+        c.EXTRACTION_ID,
+        c.PAPER_ID,
+        text("part", "'role', 'attack' or 'selection'."),
+        text("verdict", "'confirm', 'correct' or 'reject'."),
+        text("reason", "The model's reason, in its own words."),
+        text("content", "The part before the verdict, as JSON."),
+        c.RUN_ID,
+    ),
 )
 HARVESTS = Relation(
     "harvests",
@@ -202,6 +239,9 @@ TABLES = (
     FAILURES,
     RUNS,
     HARVESTS,
+    LLM_QUEUE,
+    LLM_CALLS,
+    VERDICTS,
 )
 
 # Refilled at each publish. Each has a query in warehouse/derived/, and comes after those that it reads.

@@ -3,9 +3,9 @@
 import difflib
 import os
 import tomllib
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, HttpUrl, PositiveFloat, PositiveInt, ValidationError
+from pydantic import AfterValidator, Field, HttpUrl, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from .errors import UsageError
@@ -24,8 +24,9 @@ Url = Annotated[str, AfterValidator(_checked_url)]
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="ATTACKBASE_", env_ignore_empty=True, extra="forbid", frozen=True)
 
-    extractor: Extractor | None = Field(None, description="The extractor that reads papers.")
+    extractor: Extractor | None = Field(None, description="Unless set: llm once a key or base URL is set, else rules.")
     starter: bool = Field(True, description="Put the starter data into a new warehouse.")
+    dry_run: bool = Field(False, description="Say what a run would do and cost, and store nothing.")
     workers: PositiveInt = Field(min(os.cpu_count() or 1, 8), description="Processes that parse papers.")
     ocr: bool = Field(True, description="Read scans and images with Tesseract.")
     max_file_mb: PositiveFloat = Field(100, description="A larger file or download is refused.")
@@ -39,6 +40,33 @@ class Settings(BaseSettings):
     arxiv_url: Url = Field("https://export.arxiv.org/api/query", description="arXiv's query endpoint.")
     pace: float = Field(1, ge=0, description="Multiplies each pause between requests. Lower it only for own mirrors.")
 
+    llm_api_key: SecretStr | None = Field(None, description="The key. OPENAI_API_KEY sets it too.")
+    llm_base_url: Url | None = Field(None, description="An OpenAI-compatible server. OPENAI_BASE_URL sets it too.")
+    llm_model: str = Field("gpt-6.2-sol", description="The model for both prompts.")
+    llm_validation: bool = Field(True, description="Run the validation prompt.")
+    llm_concurrency: PositiveInt = Field(4, description="Requests under way at once.")
+    llm_seconds: PositiveFloat = Field(600, description="Time for one reply.")
+    llm_max_characters: int = Field(60_000, ge=4000, description="A longer excerpt is split over several requests.")
+    llm_max_reply_tokens: PositiveInt = Field(24_000, description="Tokens of one reply, reasoning included.")
+    llm_limit_parameter: Literal["max_completion_tokens", "max_tokens"] = Field(
+        "max_completion_tokens", description="The server's name for that limit. Ollama knows only max_tokens."
+    )
+    llm_input_price: float | None = Field(None, ge=0, description="US dollars per million input tokens.")
+    llm_output_price: float | None = Field(None, ge=0, description="US dollars per million output tokens.")
+    max_cost: float | None = Field(None, ge=0, description="US dollars that one run may spend on live calls.")
+    batch: bool = Field(False, description="Send nothing, and leave the LLM's requests for 'batch export'.")
+
+    @property
+    def has_llm(self) -> bool:
+        return bool(self.llm_api_key or self.llm_base_url)
+
+    @property
+    def chosen_extractor(self) -> Extractor:
+        return self.extractor or (Extractor.LLM if self.has_llm or self.batch else Extractor.RULES)
+
+
+_OPENAI_VARIABLES = {"llm_api_key": "OPENAI_API_KEY", "llm_base_url": "OPENAI_BASE_URL"}
+
 
 def load_settings(home: Home, **flags: Any) -> Settings:
     """A flag that is None was not given."""
@@ -48,7 +76,8 @@ def load_settings(home: Home, **flags: Any) -> Settings:
         raise UsageError(f"{home.settings} is not valid UTF-8 TOML: {error}") from error
     given = {name: value for name, value in flags.items() if value is not None}
     try:
-        from_environment = EnvSettingsSource(Settings)()
+        from_openai = {name: os.environ[key] for name, key in _OPENAI_VARIABLES.items() if os.environ.get(key)}
+        from_environment: dict[str, Any] = from_openai | EnvSettingsSource(Settings)()
         return Settings(**{name.lower(): value for name, value in from_file.items()} | from_environment | given)
     except SettingsError as error:
         raise UsageError(f'{error}: write a list in the environment as JSON, such as ["a", "b"]') from error

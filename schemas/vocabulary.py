@@ -176,6 +176,7 @@ class PaperStatus(StrEnum):
 
 class DocumentStatus(StrEnum):
     WAITING = auto()
+    PARSED = auto()
     MINED = auto()
     OTHER_VERSION = auto()
     FAILED = auto()

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable
 from itertools import islice
 
-from ..schemas.relations import ATTACKS, EXTRACTIONS, MEASUREMENTS, PAPER_ALIASES, PAPERS, QUARANTINE, TABLES, Relation
+from ..schemas.relations import PAPER_ALIASES, PAPERS, TABLES, Relation
 from .engine import Connection, Row
 
 _ROWS_PER_STATEMENT = 10_000
@@ -34,8 +34,9 @@ def delete(db: Connection, table: Relation, column: str, values: Collection[str]
 
 
 def delete_extractions(db: Connection, extraction_ids: Collection[str]) -> None:
-    for table in (EXTRACTIONS, ATTACKS, MEASUREMENTS, QUARANTINE):
-        delete(db, table, "extraction_id", extraction_ids)
+    for table in TABLES:
+        if "extraction_id" in table.column_names:
+            delete(db, table, "extraction_id", extraction_ids)
 
 
 def apply_aliases(db: Connection, aliases: dict[str, str]) -> None:

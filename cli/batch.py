@@ -1,0 +1,38 @@
+"""The commands for OpenAI's Batch format."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..schemas.home import Home
+from .options import HomeOption
+from .output import counted, say
+from .summary import finish
+
+commands = typer.Typer(name="batch", help="Send the LLM's requests as a batch, at half price.", no_args_is_help=True)
+
+
+@commands.command("export")
+def export_batch(file: Annotated[Path, typer.Argument(dir_okay=False)], home: HomeOption = None) -> None:
+    """Write the pending requests as an OpenAI Batch file."""
+    from ..flows import launch
+    from .progress import show_progress
+
+    with show_progress():
+        counts = launch.export_batch(Home.locate(home), file)
+    stages = [counted(counts[stage], f"{stage} request") for stage in ("extraction", "validation") if counts[stage]]
+    say(f"Wrote {' and '.join(stages)} to {file}." if stages else f"No request is pending, so {file} is empty.")
+    if counts["left"]:
+        say(f"{counts['left']:,} more are past the limits of one batch. Export again after the import.")
+
+
+@commands.command("import")
+def import_batch(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], home: HomeOption = None) -> None:
+    """Take in a batch's output or error file, and load the papers that it completes."""
+    from ..flows import launch
+    from .progress import show_progress
+
+    with show_progress():
+        summary = launch.import_batch(Home.locate(home), file)
+    finish(summary)

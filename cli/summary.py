@@ -1,0 +1,51 @@
+"""What a run did, in words and as an exit status."""
+
+from typing import Any
+
+import typer
+
+from .output import counted, say
+
+_EXIT_PARTIAL = 3
+
+
+def describe_run(run: dict[str, Any]) -> str:
+    parts = [
+        run["n_found"] and f"{counted(run['n_found'], 'new paper')} found",
+        run["n_mined"] and f"{counted(run['n_mined'], 'file')} mined",
+        run["n_mined"] and f"{counted(run['n_measurements'], 'measurement')} loaded",
+        run["n_quarantined"] and f"{counted(run['n_quarantined'], 'row')} quarantined",
+        run["n_known"] and f"{counted(run['n_known'], 'file')} already known",
+        run["n_pending"] and f"{counted(run['n_pending'], 'file')} waiting for the LLM",
+        run["n_failed"] and f"{run['n_failed']} failed",
+        run["cost_usd"] and f"${run['cost_usd']:.2f} spent",
+        run["message"],
+    ]
+    return ", ".join(filter(None, parts)) or "nothing new"
+
+
+def finish(summary: dict[str, Any]) -> None:
+    if summary["is_dry"]:
+        say(f"Dry run; nothing was stored. It would end with: {describe_run(summary)}.")
+        _print_estimate(summary["estimate"])
+    else:
+        text = describe_run(summary)
+        say(f"{text[0].upper()}{text[1:]}.")
+        if summary["n_pending"] and not summary["message"]:
+            say("'attackbase batch export FILE' writes the pending requests.")
+        if summary["n_failed"] and summary["command"] != "batch import":
+            say("'attackbase status' lists the failures and their causes.")
+    if summary["n_failed"] or summary["message"]:
+        raise typer.Exit(_EXIT_PARTIAL)
+
+
+def _print_estimate(estimate: dict[str, Any] | None) -> None:
+    if estimate is None:
+        return
+    cost = "at an unknown price (the settings llm_input_price and llm_output_price)"
+    if estimate["cost_usd"] is not None:
+        cost = f"for about ${estimate['cost_usd']:.2f}; a model that reasons at length costs more"
+    say(
+        f"The LLM would read about {estimate['input_tokens']:,} tokens and write about "
+        f"{estimate['output_tokens']:,}, {cost}."
+    )

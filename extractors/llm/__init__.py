@@ -1,0 +1,1 @@
+"""The `llm` extractor: an extraction prompt points at results, and a validation prompt checks them."""

@@ -1,0 +1,114 @@
+"""Sends requests through the `openai` client, and tells the failures that stop a run from those of one paper."""
+
+import json
+import logging
+from contextlib import suppress
+from dataclasses import replace
+
+import openai
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
+
+from ...schemas.errors import AttackbaseError, PaperError
+from ...schemas.settings import Settings
+from .calls import Answer, Request, is_too_long, read_completion
+
+log = logging.getLogger(__name__)
+
+_ATTEMPTS = 7
+_ATTEMPTS_WITHOUT_REPLY = 3  # a call that timed out may have been billed
+_FIRST_PAUSE, _LONGEST_PAUSE = 2.0, 300.0
+_SPENT = ("insufficient_quota", "credit_balance_exhausted", "billing_not_active", "spend_limit_exceeded")
+_OUR_FAULT = ("unsupported_value", "unsupported_parameter", "unknown_parameter", "invalid_json_schema")
+
+
+class _PassingError(Exception):
+    def __init__(self, cause: openai.APIError, pause: float | None = None) -> None:
+        self.cause, self.pause = cause, pause
+
+
+class Client:
+    """`ask` raises PaperError where other papers may still succeed, and AttackbaseError where none will."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._key = settings.llm_api_key.get_secret_value().strip() if settings.llm_api_key else ""
+        # Its own retries would also repeat a spent quota. A local server wants no key, but the client does.
+        self._openai = openai.AsyncOpenAI(
+            api_key=self._key or "none", base_url=settings.llm_base_url, max_retries=0, timeout=settings.llm_seconds
+        )
+
+    async def close(self) -> None:
+        await self._openai.close()
+
+    async def ask(self, request: Request) -> Answer:
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(_PassingError), stop=_gives_up, wait=self._pause, reraise=True
+        )
+        try:
+            return await retrying(self._send, request)
+        except _PassingError as error:
+            cause = error.cause
+        if isinstance(cause, openai.RateLimitError):
+            raise AttackbaseError(f"the LLM server keeps throttling: {self._said(cause)}")
+        if isinstance(cause, openai.APIConnectionError) and not isinstance(cause, openai.APITimeoutError):
+            raise AttackbaseError(f"the LLM server at {self._openai.base_url.host} cannot be reached")
+        raise PaperError(f"the LLM server failed: {self._said(cause)}")
+
+    async def _send(self, request: Request) -> Answer:
+        try:
+            response = await self._openai.chat.completions.with_raw_response.create(**request.body)
+        except openai.APIConnectionError as error:
+            raise _PassingError(error) from None
+        except openai.APIStatusError as error:
+            return self._refusal(error)
+        try:
+            answer = read_completion(json.loads(response.content), is_batch=False)
+        except ValueError:
+            raise AttackbaseError("the LLM server's reply is no chat completion: check llm_base_url") from None
+        return replace(answer, content=self._redacted(answer.content))
+
+    def _refusal(self, error: openai.APIStatusError) -> Answer:
+        status, kinds = error.status_code, f"{error.code} {error.type}"
+        if status == 402 or any(kind in kinds for kind in _SPENT):
+            raise AttackbaseError("the LLM account's quota is spent; the next run goes on from here") from None
+        if status in (401, 403):
+            raise AttackbaseError(f"the LLM server refused the API key (HTTP {status}): check OPENAI_API_KEY") from None
+        if status == 404 or any(kind in kinds for kind in _OUR_FAULT):
+            message = f"the LLM server does not serve {self._settings.llm_model} this way: {self._said(error)}"
+            raise AttackbaseError(f"{message} (the settings llm_model and llm_base_url)") from None
+        if status == 413 or is_too_long(error.body):
+            return Answer("too_long", "", 0, 0)
+        if status in (408, 409, 429) or status >= 500:
+            pause = None
+            with suppress(ValueError):
+                pause = float(error.response.headers.get("retry-after", ""))
+            raise _PassingError(error, pause) from None
+        raise PaperError(f"the LLM server rejected the request: {self._said(error)}") from None
+
+    def _pause(self, state: RetryCallState) -> float:
+        error = _error_of(state)
+        growing = _FIRST_PAUSE * 2 ** (state.attempt_number - 1) * self._settings.pace
+        seconds = max(error.pause or 0, growing)
+        if not _gives_up(state):
+            log.info("Waiting %.0f s for the LLM server: %s", seconds, self._said(error.cause))
+        return seconds
+
+    def _said(self, error: openai.APIError) -> str:
+        message = error.body.get("message") if isinstance(error.body, dict) else None
+        return " ".join(self._redacted(str(message or error.message)).split())[:200]
+
+    def _redacted(self, text: str) -> str:
+        # Keys for local servers are often a word such as "ollama", which is no secret and may stand in a paper.
+        return text.replace(self._key, "[key]") if len(self._key) > 8 else text
+
+
+def _gives_up(state: RetryCallState) -> bool:
+    error = _error_of(state)
+    attempts = _ATTEMPTS_WITHOUT_REPLY if isinstance(error.cause, openai.APIConnectionError) else _ATTEMPTS
+    return state.attempt_number >= attempts or (error.pause or 0) > _LONGEST_PAUSE
+
+
+def _error_of(state: RetryCallState) -> _PassingError:
+    error = state.outcome and state.outcome.exception()
+    assert isinstance(error, _PassingError)
+    return error

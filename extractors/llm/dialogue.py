@@ -1,0 +1,148 @@
+"""One paper's way through both prompts, replayed from the answers so far. It sends nothing itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from ...prompts.loader import load_prompt
+from ...schemas.document import Document
+from ...schemas.errors import PaperError
+from ...schemas.reading import Reading
+from ...schemas.settings import Settings
+from ...schemas.vocabulary import Role
+from .calls import Answer, Request, Stage
+from .excerpt import Part, plan_parts, show_part
+from .grounding import to_reading
+from .replies import Extraction, Validation, response_format
+from .review import apply_verdicts, check_verdicts, show_review
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+_ATTEMPTS = 2
+_MAX_SPLITS = 2
+_MAX_PARTS = 20
+
+
+@dataclass
+class Progress:
+    """Exactly one of `pending`, `reading` and `failure` is set."""
+
+    pending: list[Request] = field(default_factory=list)
+    reading: Reading | None = None
+    failure: str | None = None
+    verdicts: list[dict[str, Any]] = field(default_factory=list)
+    answered: list[tuple[Request, Answer]] = field(default_factory=list)
+    unusable: list[Request] = field(default_factory=list)
+
+
+class _TooMuchError(PaperError):
+    """The request or its reply was too long. A smaller part may work."""
+
+
+class Dialogue:
+    def __init__(self, document: Document, settings: Settings, answer_to: Callable[[Request], Answer | None]) -> None:
+        self.document, self._settings, self._answer_to = document, settings, answer_to
+        self._parts = plan_parts(document, settings.llm_max_characters)
+        self._progress = Progress()
+
+    def advance(self) -> Progress:
+        progress = self._progress = Progress()
+        try:
+            if len(self._parts) > _MAX_PARTS:
+                raise PaperError(f"it needs over {_MAX_PARTS} requests; raise the setting llm_max_characters")
+            extractions = [found for part in self._parts for found in self._read(part, _MAX_SPLITS)]
+        except PaperError as error:
+            progress.pending, progress.failure = [], str(error)
+        else:
+            if not progress.pending:
+                progress.reading = to_reading(_joined(extractions), self.document)
+        return progress
+
+    def _read(self, part: Part, n_splits: int) -> list[Extraction]:
+        try:
+            excerpt = show_part(self.document, part, self._settings.llm_max_characters)
+            extraction = self._ask("extraction", excerpt, Extraction, _check_extraction)
+            if extraction is None or extraction.role is Role.NOT_RELEVANT or not self._settings.llm_validation:
+                return [extraction] if extraction else []
+            evidence = show_review(self.document, extraction)
+            validation = self._ask("validation", evidence, Validation, lambda found: check_verdicts(found, extraction))
+        except _TooMuchError:
+            halves = part.halves()
+            if not (halves and n_splits):
+                raise
+            return [found for half in halves for found in self._read(half, n_splits - 1)]
+        if validation is None:
+            return []
+        corrected, verdicts = apply_verdicts(validation, extraction)
+        self._progress.verdicts += verdicts
+        return [corrected]
+
+    def _ask(self, stage: Stage, content: str, model: type[Reply], check: Callable[[Reply], None]) -> Reply | None:
+        """None while the answer is pending."""
+        problem = None
+        for _ in range(_ATTEMPTS):
+            request = self._request(stage, content, model, problem)
+            answer = self._answer_to(request)
+            if answer is None:
+                self._progress.pending.append(request)
+                return None
+            self._progress.answered.append((request, answer))
+            try:
+                return _parse(answer, model, check, stage)
+            except ValueError as error:
+                problem = str(error)
+            except _TooMuchError:
+                self._progress.unusable.append(request)
+                raise
+            self._progress.unusable.append(request)
+        raise PaperError(f"the {stage} prompt failed {_ATTEMPTS} times: {problem}")
+
+    def _request(self, stage: Stage, content: str, model: type[BaseModel], problem: str | None) -> Request:
+        prompt = load_prompt("terms", stage)
+        hint = f"\nAn earlier reply could not be used: {problem}" if problem else ""
+        body = {
+            "model": self._settings.llm_model,
+            "messages": [{"role": "system", "content": prompt.text + hint}, {"role": "user", "content": content}],
+            "response_format": response_format(model),
+            self._settings.llm_limit_parameter: self._settings.llm_max_reply_tokens,
+        }
+        return Request(stage, prompt.version, body)
+
+
+def _parse(answer: Answer, model: type[Reply], check: Callable[[Reply], None], stage: Stage) -> Reply:
+    if answer.outcome == "truncated":
+        raise _TooMuchError(f"the {stage} reply was cut off at the setting llm_max_reply_tokens")
+    if answer.outcome == "too_long":
+        raise _TooMuchError(f"the {stage} request does not fit the model; lower the setting llm_max_characters")
+    if answer.outcome == "refused":
+        raise ValueError("the model refused")
+    try:
+        reply = model.model_validate_json(answer.content)
+    except ValidationError as error:
+        # Only our own words: this goes into the next system message, and the reply may echo the paper.
+        raise ValueError(f"the reply is invalid ({error.errors()[0]['type']})") from None
+    check(reply)
+    return reply
+
+
+def _check_extraction(extraction: Extraction) -> None:
+    if extraction.selections and not extraction.attacks:
+        raise ValueError("the reply has selections but no attacks")
+
+
+def _joined(parts: list[Extraction]) -> Extraction:
+    relevant = [part for part in parts if part.role is not Role.NOT_RELEVANT]
+    attacks, picks = [], []
+    for part in relevant:
+        # An index past the part's own attacks must not land on the next part's.
+        picks += [
+            pick.model_copy(
+                update={"attack": pick.attack + len(attacks) if 0 <= pick.attack < len(part.attacks) else -1}
+            )
+            for pick in part.selections
+        ]
+        attacks += part.attacks
+    role = relevant[0].role if relevant else Role.NOT_RELEVANT
+    return Extraction(role=role, attacks=tuple(attacks), selections=tuple(picks))

@@ -1,0 +1,101 @@
+"""A paper as the model sees it: chosen sentences, and tables whose cells have addresses."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from os.path import commonprefix
+
+from ...schemas.document import Document, Table
+from . import relevance
+
+_CONTEXT_CHARACTERS = 10_000
+_LONGEST_CAPTION, _LONGEST_CELL = 700, 60
+_SPREAD = re.compile(r"\s*±\s*\d*\.?\d+(?![\d.]|\s?%)")
+
+
+@dataclass(frozen=True)
+class Part:
+    """The results that one request asks about. Every part also gets the abstract and the context."""
+
+    tables: tuple[int, ...]
+    sentences: tuple[int, ...]
+
+    def halves(self) -> tuple["Part", "Part"] | None:
+        if self.tables and self.sentences and len(self.tables) < 3:
+            return Part(self.tables, ()), Part((), self.sentences)
+        if len(self.tables) > 1:
+            middle = (len(self.tables) + 1) // 2
+            return Part(self.tables[:middle], ()), Part(self.tables[middle:], self.sentences)
+        if middle := len(self.sentences) // 2:
+            return Part((), self.sentences[:middle]), Part((), self.sentences[middle:])
+        return None
+
+
+def plan_parts(document: Document, max_characters: int) -> list[Part]:
+    """A long paper is split between tables and sentences, so that no result is cut off."""
+    tables = tuple(i for i, table in enumerate(document.tables) if relevance.has_results(table))
+    return _split(document, Part(tables, tuple(relevance.result_sentences(document))), max_characters)
+
+
+def _split(document: Document, part: Part, max_characters: int) -> list[Part]:
+    halves = part.halves() if len(show_part(document, part, max_characters)) > max_characters else None
+    return [piece for half in halves for piece in _split(document, half, max_characters)] if halves else [part]
+
+
+def show_part(document: Document, part: Part, max_characters: int) -> str:
+    shown = [*relevance.opening(document), *part.sentences]
+    shown += relevance.context_sentences(document, min(_CONTEXT_CHARACTERS, max_characters // 4), shown)
+    tables = [show_table(document, i) for i in part.tables]
+    return "\n".join([show_title(document), show_sentences(document, shown), *tables])
+
+
+def show_title(document: Document) -> str:
+    return f"Title: {one_line(document.citation.title or 'unknown')} ({document.n_pages} pages)"
+
+
+def show_sentences(document: Document, indexes: Iterable[int]) -> str:
+    lines, section = [], None
+    for i in sorted(set(indexes)):
+        sentence = document.sentences[i]
+        if sentence.section != section:
+            section = sentence.section
+            lines.append(f"# {one_line(section.heading.rpartition(' / ')[2], _LONGEST_CELL)}")
+        inside = "" if sentence.location == "text" else f"(in {one_line(sentence.location)}) "
+        lines.append(f"S{i} {inside}{one_line(sentence.text)}")
+    return "\n".join(lines)
+
+
+def show_table(document: Document, index: int, rows: Collection[int] | None = None) -> str:
+    """`rows` are those shown with their values; the others keep only their labels."""
+    table = document.tables[index]
+    lines = [f"T{index} {one_line(f'{table.label}: {table.caption} {table.notes}', _LONGEST_CAPTION)}"]
+    lines += _column_lines(table)
+    texts = {(cell.row, cell.column): _SPREAD.sub("", cell.text) for cell in table.cells}
+    for row, label in enumerate(_shortened(table.row_paths)):
+        values = [texts.get((row, column), "") for column in range(table.n_label_columns, len(table.column_paths))]
+        shown = "|".join(one_line(value, _LONGEST_CELL).replace("|", "¦") for value in values)
+        lines.append(f"r{row} {label}: {shown}" if rows is None or row in rows else f"r{row} {label}")
+    return "\n".join(lines)
+
+
+def _column_lines(table: Table) -> list[str]:
+    first = table.n_label_columns
+    stub = "/".join(path[-1] for path in table.column_paths[:first] if path)
+    headers = "|".join(f"c{first + i} {label}" for i, label in enumerate(_shortened(table.column_paths[first:])))
+    return [f"{one_line(stub, _LONGEST_CELL)}: {headers}"]
+
+
+def _shortened(paths: Iterable[tuple[str, ...]]) -> list[str]:
+    """A group that goes on from the path before is written as a ditto mark."""
+    labels, previous = [], ()
+    for path in paths:
+        n_same = len(commonprefix([previous, path[:-1]]))  # noqa: RUF071 - of tuples, not of file paths
+        labels.append("/".join(['"'] * n_same + [one_line(part, _LONGEST_CELL) for part in path[n_same:]]))
+        previous = path
+    return labels
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """Every line of an excerpt begins with our own label, so the paper's text cannot forge one."""
+    line = " ".join(text.split())
+    return line if limit is None or len(line) <= limit else line[:limit].rpartition(" ")[0] + "…"
