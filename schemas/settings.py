@@ -3,25 +3,19 @@
 import difflib
 import os
 import tomllib
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import AfterValidator, Field, HttpUrl, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from .errors import UsageError
 from .home import Home
+from .search_settings import SearchSettings
+from .source_settings import SourceSettings, Url
 from .vocabulary import Extractor
 
 
-def _checked_url(address: str) -> str:
-    HttpUrl(address)
-    return address.rstrip("/")
-
-
-Url = Annotated[str, AfterValidator(_checked_url)]
-
-
-class Settings(BaseSettings):
+class Settings(BaseSettings, SourceSettings, SearchSettings):
     model_config = SettingsConfigDict(env_prefix="ATTACKBASE_", env_ignore_empty=True, extra="forbid", frozen=True)
 
     extractor: Extractor | None = Field(None, description="Unless set: llm once a key or base URL is set, else rules.")
@@ -32,13 +26,6 @@ class Settings(BaseSettings):
     max_file_mb: PositiveFloat = Field(100, description="A larger file or download is refused.")
     max_pages: PositiveInt = Field(300, description="A paper with more pages is refused.")
     max_seconds: PositiveFloat = Field(600, description="Time to parse one file.")
-
-    max_papers: int = Field(50, ge=0, description="Papers that one run downloads and mines. The rest wait.")
-    first_year: int = Field(2010, ge=1950, le=2100, description="The earliest year searched.")
-    download_seconds: PositiveFloat = Field(120, description="Time for one download.")
-    trusted_hosts: list[str] = Field([], description="Hosts with private addresses that PDFs may come from.")
-    arxiv_url: Url = Field("https://export.arxiv.org/api/query", description="arXiv's query endpoint.")
-    pace: float = Field(1, ge=0, description="Multiplies each pause between requests. Lower it only for own mirrors.")
 
     llm_api_key: SecretStr | None = Field(None, description="The key. OPENAI_API_KEY sets it too.")
     llm_base_url: Url | None = Field(None, description="An OpenAI-compatible server. OPENAI_BASE_URL sets it too.")
