@@ -59,7 +59,7 @@ def _key(name: str) -> str:
 
 @cache
 def _catalogue() -> dict[str, dict[str, dict]]:
-    return tomllib.loads(files(__package__ or "").joinpath("names.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(files("attackbase.extractors").joinpath("names.toml").read_text(encoding="utf-8"))
 
 
 @cache

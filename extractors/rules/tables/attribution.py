@@ -27,8 +27,13 @@ _SOURCE_IN_CAPTION = re.compile(
 class Attribution:
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
-        section = sheet.table.section.heading if sheet.table.section else ""
-        self._contexts = (sheet.title, " / ".join(sheet.corner), sheet.caption, *sheet.mentions[:1], section)
+        self._contexts = (
+            sheet.title,
+            " / ".join(sheet.corner),
+            sheet.caption,
+            *sheet.mentions[:1],
+            sheet.section_heading,
+        )
         self._attacks: dict[tuple[str, ...], Attack | None] = {}
         self._models = [{line: _models_in(h) for line, h in axis.items()} for axis in (sheet.rows, sheet.columns)]
         in_rows, in_columns = (set[str]().union(*axis.values()) for axis in self._models)

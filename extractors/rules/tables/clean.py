@@ -31,6 +31,7 @@ def mark_clean(entries: list[Entry], family: Family) -> None:
     for axis in (COLUMN, ROW):
         _mark_references(entries, axis, _rising_quantities(family))
         _mark_plain_scores(entries, axis)
+        _mark_plain_errors(entries, axis)
 
 
 def mark_test_scores(entries: list[Entry]) -> None:
@@ -69,7 +70,8 @@ def _mark_references(entries: list[Entry], axis: int, rising: set[Quantity]) -> 
     """A line called "original" or "none" can mean no attack or no defence. Without an attack, the model does best."""
     sheet = entries[0].sheet
     # A line headed "0" is no attack on a scale of budgets, but not in a list of classes or of a loss's weights.
-    is_of_budget = says("budget", " / ".join([*sheet.corner[-1:], sheet.title]))
+    about = " / ".join([*sheet.corner[-1:], sheet.title])
+    is_of_budget = says("budget", about) or (sheet.names_attack(sheet.title) and not says("not_budget", about))
     has_clean = {entry.measure.unit for entry in entries if entry.is_clean and entry.measure.quantity in SCORES}
     kinds: dict[tuple[bool, str], list[Entry]] = defaultdict(list)
     for entry in entries:
@@ -117,6 +119,15 @@ def _mark_plain_scores(entries: list[Entry], axis: int) -> None:
             entry.is_clean = True
 
 
+def _mark_plain_errors(entries: list[Entry], axis: int) -> None:
+    """Likewise "Test error" beside "FGSM" or "Adversarial error", where it is far lower."""
+    bare = [entry for entry in entries if entry.measure.quantity is Quantity.ERROR and _is_bare(entry, axis)]
+    attacked = [e for e in entries if e.measure.quantity in _RISING and e.headings[axis].is_attacked]
+    if bare and attacked and mean(entry.value for entry in bare) < mean(entry.value for entry in attacked) / 2:
+        for entry in bare:
+            entry.is_clean = True
+
+
 def _is_bare(entry: Entry, axis: int) -> bool:
     heading = entry.headings[axis]
     return heading.names_rate and not heading.is_attacked and entry.measure.quantity is not Quantity.ROBUST_ACCURACY
@@ -149,7 +160,9 @@ class CleanValues:
         index = entry.sheet.index
         in_line = [*self._by_line[index, ROW, entry.row], *self._by_line[index, COLUMN, entry.column]]
         candidates = [clean for clean in in_line if clean.measure.unit == entry.measure.unit and clean.value]
-        return min(candidates, key=lambda clean: _distance(entry, clean), default=None)
+        last_row, last_column = max(entry.sheet.rows), max(entry.sheet.columns)
+        is_last = any(c.column == last_column if c.row == entry.row else c.row == last_row for c in candidates)
+        return min(candidates, key=lambda clean: _distance(entry, clean, is_last), default=None)
 
     def _of_same_subject(self, entry: Entry) -> Entry | None:
         """A clean score whose headers name only what the entry's headers and caption name, if there is just one."""
@@ -168,13 +181,13 @@ class CleanValues:
         return best[0] if is_certain and best[0].value and entry.value <= best[0].value + _LARGEST_RISE else None
 
 
-def _distance(entry: Entry, clean: Entry) -> tuple[int, int, bool, int]:
-    """Nearest is a clean value of the same group, and then the last one before the entry."""
+def _distance(entry: Entry, clean: Entry, clean_comes_last: bool) -> tuple[int, int, bool, int]:
+    """Nearest is a clean value of the same group, and then the next one on the side where the table has them."""
     axis = COLUMN if clean.row == entry.row else ROW
     own, other = entry.headings[axis].labels, clean.headings[axis].labels
     foreign = [label for label in other if label not in own and _subject_words(label)]
     steps = entry.column - clean.column if axis == COLUMN else entry.row - clean.row
-    return len(foreign), -len(set(own) & set(other)), steps < 0, abs(steps)
+    return len(foreign), -len(set(own) & set(other)), (steps < 0) != clean_comes_last, abs(steps)
 
 
 def _subject(entry: Entry) -> frozenset[str]:

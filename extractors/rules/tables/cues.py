@@ -89,7 +89,7 @@ _UNIT = re.compile(r"(m[ai]cro\W*)?f\W*1|(?-i:AP)|iou|dice|au(ro)?c|prec|recall|
 
 @cache
 def _data() -> dict[str, Any]:
-    return tomllib.loads(files(__package__ or "").joinpath("cues.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(files("attackbase.extractors.rules.tables").joinpath("cues.toml").read_text(encoding="utf-8"))
 
 
 def _either(cues: list[str]) -> str:

@@ -67,7 +67,7 @@ def entries_of(sheet: Sheet, results: Sequence[Entry] = ()) -> list[Entry]:
     for (row, column), cell in sheet.cells.items():
         measure, heading = layout.measure_at(row, column)
         for number, part in _numbers_of(sheet, cell, measure, heading, parts):
-            if part and part.is_rate and (part.quantity is Quantity.DROP or not cell.signed[number]):
+            if part and part.is_rate and ((part.quantity is Quantity.DROP and not number) or not cell.signed[number]):
                 entry = Entry(sheet, row, column, number, part, is_headed=heading is not None)
                 lines[row if layout.is_by_row else column, number].append(entry)
     return _scaled(list(lines.values()), sheet)

@@ -19,6 +19,8 @@ class Layout:
         # In "Accuracy | FGSM | PGD" and "GPT-4 | Claude | Mean ASR", one line names the measure of the rest.
         self._shares_measure = len(named) == 1 and any(_names_experiment(heading) for heading in unnamed)
         self._unnamed = _measure_of_unnamed(sheet, stated, named[0] if self._shares_measure else None)
+        if self._unnamed and self._unnamed.quantity is Quantity.DROP:
+            self._score = self._unnamed
         n_settings = sum(bool(h.measure and h.measure.quantity is Quantity.SETTING) for h in axis)
         self._settings_are_variants = not self._is_headed and n_settings * 2 > len(axis) > 1
 

@@ -83,6 +83,8 @@ def _is_attackers_score(entry: Entry, evidence: Evidence) -> bool:
         return False
     if entry.measure.quantity is Quantity.AUC:
         return True
+    if any(h.names_rate and len(h.labels) > 1 and says("attacked", h.labels[-2]) for h in entry.headings):
+        return not says("task", entry.headings[1].labels[-1] if entry.headings[1].labels else "")
     is_of_task = any(heading.measure and says("task", heading.text) for heading in entry.headings)
     is_beside_attack_score = evidence.reports_success
     is_of_attack = evidence.is_under_attack or Quantity.AUC in evidence.quantities or evidence.text_names_attack

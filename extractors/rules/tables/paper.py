@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
-from ....schemas.document import Document, Table
-from .cues import Quantity, is_measure_noun, measures_in, plain, says
+from ....schemas.document import Document, Sentence, Table
+from .cues import Quantity, is_measure_noun, measures_in, says
 
 _MAX_WORDS_OF_LONG_FORM = 6
 _SHORT = r"[a-z]?[A-Z][a-z]{0,5}-?[A-Z][A-Za-z]{0,4}"
@@ -34,7 +34,7 @@ class PaperText:
         self._long_forms: dict[str, list[str]] = defaultdict(list)
         self._successes: set[str] = set()
         self.defence_names: set[str] = set()
-        self._mentions: dict[str, list[str]] = defaultdict(list)
+        self._mentions: dict[str, list[Sentence]] = defaultdict(list)
         for table in document.tables:
             self._learn_abbreviations(f"{table.caption} {table.notes}")
             self._learn_defences(table.caption)
@@ -43,9 +43,9 @@ class PaperText:
             self._learn_defences(sentence.text)
             if "ab" in sentence.text or "AB" in sentence.text:
                 for numeral in _NUMERAL.findall(" ".join(_REFERENCE.findall(sentence.text))):
-                    self._mentions[numeral].append(plain(sentence.text))
+                    self._mentions[numeral].append(sentence)
 
-    def mentions_of(self, table: Table) -> list[str]:
+    def mentions_of(self, table: Table) -> list[Sentence]:
         numerals = _NUMERAL.findall(table.label.split(maxsplit=1)[-1]) if table.label.strip() else []
         return self._mentions.get(numerals[0], []) if numerals else []
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ....schemas.document import Table
+from ....schemas.document import SectionKind, Table
 from ....schemas.vocabulary import Role
 from ...names import canonical_name, name_in
 from ..profile import Profile
@@ -65,7 +65,12 @@ class Sheet:
         self.caption = plain(f"{table.caption} {table.notes}")
         self.title = _SENTENCE_END.split(plain(table.caption))[0]
         self.remarks = _SENTENCE_END.split(self.caption)[1:]
-        self.mentions = paper.mentions_of(table)
+        mentions = paper.mentions_of(table)
+        self.mentions = [plain(sentence.text) for sentence in mentions]
+        # A table floats, so the section that discusses it says more than the one that it landed in.
+        discussed_in = (s.section for s in mentions if s.section.kind is not SectionKind.INTRODUCTION)
+        section = next(discussed_in, table.section)
+        self.section_heading = section.heading if section else ""
 
     def measures_in(self, text: str) -> list[Measure]:
         found = measures_in(self.paper.with_measures_spelt_out(text))

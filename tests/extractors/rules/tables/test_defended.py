@@ -63,3 +63,33 @@ def test_the_text_may_introduce_a_defence():
     results = table("Success rates.", "Target | Ours\nNet7 | 95.5\nSieve | 35.5")
     assert defended(results) == {"95.5": False, "35.5": False}
     assert defended(results, text=["We also try defenses such as Sieve and Moat."]) == {"95.5": False, "35.5": True}
+
+
+@pytest.mark.parametrize(
+    "header", ["Defenses > None | Defenses > Sieve", "JPEG > Before | JPEG > After", "Mean | Krum"]
+)
+def test_the_undefended_column_under_a_header_of_defences(header):
+    assert defended(table("Success rates.", f"Attack | {header}\nPGD | 95.5 | 35.5")) == {"95.5": False, "35.5": True}
+
+
+def test_a_column_of_means_is_not_the_plain_aggregation_rule():
+    grid = "Defense | Task1 | Mean\nNone | 95.5 | 94.5\nSieve | 35.5 | 34.5"
+    found = defended(table("Success rates against defenses.", grid))
+    assert found == {"95.5": False, "35.5": True, "94.5": False, "34.5": True}
+
+
+def test_a_baseline_attack_does_not_make_the_other_attacks_defences():
+    grid = "Target | Baseline | Variant\nStandard | 85.5 | 95.5\nTRADES | 35.5 | 45.5"
+    found = defended(table("Success rates with and without defenses.", grid))
+    assert found == {"85.5": False, "35.5": True, "95.5": False, "45.5": True}
+
+
+def test_the_first_of_each_group_is_what_a_defence_is_compared_with():
+    grid = "Method | ASR\nMNIST > Net7 | 95.5\nMNIST > Ours | 5.5\nSVHN > Net7 | 96.5\nSVHN > Ours | 6.5"
+    found = defended(table("Results.", grid), role="defence")
+    assert found == {"95.5": False, "5.5": True, "96.5": False, "6.5": True}
+
+
+def test_an_unknown_first_row_that_holds_up_is_a_defence_too():
+    grid = "Method | ASR\nSieve | 7.5\nOurs | 5.5"
+    assert defended(table("Results.", grid), role="defence") == {"7.5": True, "5.5": True}

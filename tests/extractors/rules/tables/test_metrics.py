@@ -152,3 +152,18 @@ def test_a_weaker_variant_of_the_attack_is_not_a_clean_value():
     assert rates(table("Accuracy under attack.", "λ | VGG-16\n0 | 40.0\n1 | 20.0")) == {"40.0": 0.6, "20.0": 0.8}
     grid = "Attack | Clean | Attacked\nBaseline | 80.0 | 40.0\nOurs | 80.0 | 20.0"
     assert rates(table("Accuracy under attack.", grid)) == {"40.0": 0.5, "20.0": 0.75}
+
+
+def test_clean_columns_may_close_their_groups():
+    grid = "Model | PGD | Clean | PGD | Clean\nVGG-16 | 40.0 | 80.0 | 15.0 | 60.0"
+    assert rates(table("Accuracy.", grid)) == {"40.0": 0.5, "15.0": 0.75}
+
+
+def test_the_test_error_beside_errors_under_attack_is_clean():
+    grid = "Model | Test error | Adv. error\nVGG-16 | 7.5 | 60.5"
+    assert rates(table("Results under attack.", grid)) == {"60.5": 0.605}
+
+
+def test_the_attack_models_accuracy_is_told_from_the_targets():
+    grid = "Data | Target model > Acc | Attack model > Acc\nSVHN | 0.85 | 0.70"
+    assert rates(table("Model accuracy.", grid), family="membership_inference") == {"0.70": 0.4}
