@@ -173,6 +173,8 @@ def _measurement(attack: Row, selection: Selection, found: _Found, clean: _Found
         **attack,
         **names,
         "method": names["method"] or attack["method"],
+        # A selection may name a baseline in place of the attack's own method.
+        "is_own": attack["is_own"] if attack["method"] in (None, names["method"] or attack["method"]) else None,
         "architecture": (names["target_model"] and architecture_of(names["target_model"])) or attack["architecture"],
         "defence": selection.defence.value,
         "metric": selection.metric.value,

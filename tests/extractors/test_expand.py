@@ -120,3 +120,12 @@ def test_a_selection_gives_printed_numbers_or_is_rejected(
     assert expansion.measurements or expansion.rejected
     for row in expansion.measurements:
         assert any(row["printed"] in GRID[r][c] for r in rows for c in columns)
+
+
+def test_a_baseline_in_the_same_table_is_not_the_papers_own_attack():
+    rows = expanded(cells([0], [1, 2]), method="Stripes", is_own=True).measurements
+    assert [(row["method"], row["is_own"]) for row in rows] == [("Stripes", True), ("PGD", None)]
+
+
+def test_a_model_that_may_be_the_surrogate_is_not_stored_as_the_target():
+    assert expanded(cells([0], [2], target_model="VGG-16")).measurements[0]["target_model"] is None

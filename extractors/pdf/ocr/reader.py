@@ -19,6 +19,7 @@ from .needs import has_hidden_text, is_garbage, lacks_text, picture_beside, pict
 
 _WHOLE_PAGE, _ONE_BLOCK, _SCATTERED_WORDS = 3, 6, 11  # Tesseract's page segmentation modes
 _MOST_FIGURES = 3  # in one paper: each costs as much as ten pages of text
+_MARGIN = 2  # points, so that the outer rules are in the picture
 _MOST_PICTURED_TABLES = 12
 _FEWEST_TABLE_NUMBERS = 2  # a grid of photographs has none
 _FEWEST_OWN_LABELS = 3  # a chart with this many in the text layer needs no OCR
@@ -61,11 +62,15 @@ class PageReader:
             return Page(index + 1, 1, 1, [])
 
     def tables(self, page: Page) -> PageTables:
-        """Those in the text layer, and those whose caption stands beside a picture."""
+        """Those in the text layer, those whose letters are outlines, and those whose caption stands beside a picture."""
         found = find_tables(page)
-        if page.is_ocr or not page.lines or not self._source[page.number - 1].get_images():
+        if page.is_ocr or not page.lines:
             return found
-        labels = {table.label for table in found.tables}
+        for label, (x0, y0, x1, y1) in found.wordless.items():
+            self._add_pictured_table(found, page, label, (x0 - _MARGIN, y0 - _MARGIN, x1 + _MARGIN, y1 + _MARGIN))
+        if not self._source[page.number - 1].get_images():
+            return found
+        labels = {table.label for table in found.tables} | found.wordless.keys()
         bare = [caption for caption in table_captions(page) if caption.label not in labels]
         boxes = pictures(self._source[page.number - 1]) if bare else []
         for caption in bare:

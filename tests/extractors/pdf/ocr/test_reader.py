@@ -58,6 +58,17 @@ def test_a_table_stored_as_a_picture(tesseract):
     assert parse(pdf.tobytes(), use_ocr=False).warnings == ("pictured table on page 1 not read: OCR is turned off",)
 
 
+def test_a_table_whose_letters_are_outlines(tesseract):
+    drawn = new_pdf()
+    results_table(drawn[0], 560, ROWS)
+    outlines = pymupdf.open(stream=drawn[0].get_svg_image(text_as_path=True).encode(), filetype="svg").convert_to_pdf()
+    pdf = new_pdf()
+    page = first_page(pdf)
+    put(page, 200, 550, "Table 1: Success rate of lanterns.")
+    page.show_pdf_page(page.rect, pymupdf.open(stream=outlines))
+    assert values(parse(pdf.tobytes())) == [*ROWS[1], *ROWS[2]]
+
+
 @pytest.mark.parametrize(("caption", "words"), [("Attack success rate.", ["Lantern 87.5%"]), ("Our harbour.", [])])
 def test_a_figure_is_read_if_its_caption_names_a_result(tesseract, caption, words):
     chart = new_pdf()
