@@ -9,12 +9,22 @@ import psutil
 from attackbase.warehouse import connect
 from attackbase.warehouse.engine import select
 
+# Nothing listens on port 1, so a test reaches only the services that it sets up.
+OFFLINE = {
+    "ATTACKBASE_SOURCES": "arxiv",
+    **{
+        f"ATTACKBASE_{service}_URL": "http://127.0.0.1:1"
+        for service in ("ARXIV", "OPENALEX", "SEMANTIC_SCHOLAR", "DBLP", "CROSSREF", "GOOGLE_SCHOLAR")
+    },
+}
+_SETTINGS = ("ATTACKBASE_", "OPENAI_", "OPENALEX_", "PREFECT_", "S2_")
+
 
 class Program:
     def __init__(self, home, **environment):
         self.home = home
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("ATTACKBASE_", "OPENAI_", "PREFECT_"))}
-        self.environment = inherited | {"ATTACKBASE_HOME": str(home), **environment}
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(_SETTINGS)}
+        self.environment = inherited | OFFLINE | {"ATTACKBASE_HOME": str(home), **environment}
 
     def start(self, *arguments, **options):
         command = [sys.executable, "-P", "-m", "attackbase.cli", *map(str, arguments)]
