@@ -41,8 +41,20 @@ class Client:
         await self._openai.close()
 
     async def ask(self, request: Request) -> Answer:
+        silences: list[bool] = []
+
+        def gives_up(state: RetryCallState) -> bool:
+            error = _error_of(state)
+            silences.append(isinstance(error.cause, openai.APIConnectionError))
+            is_tired = len(silences) >= _ATTEMPTS or sum(silences) >= _ATTEMPTS_WITHOUT_REPLY
+            return is_tired or (error.pause or 0) > _LONGEST_PAUSE
+
         retrying = AsyncRetrying(
-            retry=retry_if_exception_type(_PassingError), stop=_gives_up, wait=self._pause, reraise=True
+            retry=retry_if_exception_type(_PassingError),
+            stop=gives_up,
+            wait=self._pause,
+            before_sleep=self._log_pause,
+            reraise=True,
         )
         try:
             return await retrying(self._send, request)
@@ -86,12 +98,11 @@ class Client:
         raise PaperError(f"the LLM server rejected the request: {self._said(error)}") from None
 
     def _pause(self, state: RetryCallState) -> float:
-        error = _error_of(state)
         growing = _FIRST_PAUSE * 2 ** (state.attempt_number - 1) * self._settings.pace
-        seconds = max(error.pause or 0, growing)
-        if not _gives_up(state):
-            log.info("Waiting %.0f s for the LLM server: %s", seconds, self._said(error.cause))
-        return seconds
+        return max(_error_of(state).pause or 0, growing)
+
+    def _log_pause(self, state: RetryCallState) -> None:
+        log.info("Waiting %.0f s for the LLM server: %s", state.upcoming_sleep, self._said(_error_of(state).cause))
 
     def _said(self, error: openai.APIError) -> str:
         message = error.body.get("message") if isinstance(error.body, dict) else None
@@ -100,12 +111,6 @@ class Client:
     def _redacted(self, text: str) -> str:
         # Keys for local servers are often a word such as "ollama", which is no secret and may stand in a paper.
         return text.replace(self._key, "[key]") if len(self._key) > 8 else text
-
-
-def _gives_up(state: RetryCallState) -> bool:
-    error = _error_of(state)
-    attempts = _ATTEMPTS_WITHOUT_REPLY if isinstance(error.cause, openai.APIConnectionError) else _ATTEMPTS
-    return state.attempt_number >= attempts or (error.pause or 0) > _LONGEST_PAUSE
 
 
 def _error_of(state: RetryCallState) -> _PassingError:
