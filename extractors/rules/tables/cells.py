@@ -37,7 +37,9 @@ def read_cell(text: str) -> Numbers | None:
     gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     has_aside = gaps[1].lstrip(" *†‡").startswith("(")
     outside = gaps[:1] if has_aside else gaps
-    if "[" in gaps[0] or not all(_DECORATION.fullmatch(gap.replace("->", "")) for gap in outside):
+    # A lost digit ("?") or the tail of a neighbour's bracket would make a spread pass for a result.
+    is_fragment = "?" in text or (")" in text and "(" not in text)
+    if is_fragment or "[" in gaps[0] or not all(_DECORATION.fullmatch(gap.replace("->", "")) for gap in outside):
         return None
     signed = [bool(_CHANGE.search(gap)) or n.printed.startswith("-") for gap, n in zip(gaps, numbers, strict=False)]
     if len(numbers) == 1:

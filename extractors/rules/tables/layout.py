@@ -1,5 +1,6 @@
 """Whether a table's measures are named by its columns, by its rows, or only for the table as a whole."""
 
+from ....schemas.vocabulary import Family
 from ...names import name_in
 from .cues import SCORES, Measure, Quantity, says
 from .sheet import Heading, Sheet
@@ -32,7 +33,7 @@ class Layout:
         if main.measure and not (main.measure.quantity is Quantity.SETTING and self._settings_are_variants):
             is_vague = main.measure.quantity is Quantity.ACCURACY
             return (cross.measure, cross) if is_vague and cross.names_rate else (main.measure, main)
-        if cross.measure and cross.measure.quantity is not Quantity.SETTING:
+        if cross.measure and (cross.measure.quantity is not Quantity.SETTING or self._is_own_measure(cross)):
             return cross.measure, cross
         if main.parts:
             return None, main
@@ -42,6 +43,10 @@ class Layout:
             return self._unnamed, None
         is_like_named = _names_experiment(main) or main.is_clean or not _could_name_measure(main)
         return self._unnamed if self._shares_measure and is_like_named else None, None
+
+    def _is_own_measure(self, heading: Heading) -> bool:
+        is_of_membership = any(a.family is Family.MEMBERSHIP_INFERENCE for a in self._sheet.profile.attacks)
+        return not is_of_membership and says("signal", heading.labels[-1])
 
 
 def _measure_of_unnamed(sheet: Sheet, stated: Measure | None, shared: Measure | None) -> Measure | None:

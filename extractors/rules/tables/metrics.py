@@ -152,8 +152,8 @@ def _of_implant(entry: Entry, attack: Attack, evidence: Evidence) -> Metric | No
     if quantity is Quantity.ATTACK_ACCURACY:
         return None if Quantity.SUCCESS in evidence.quantities else Metric.SUCCESS_RATE
     if attack.family not in _IMPLANTING:
-        is_degraded = quantity is Quantity.ROBUST_ACCURACY and not evidence.reports_success
-        return Metric.ACCURACY_UNDER_ATTACK if is_degraded else None
+        is_degraded = quantity is Quantity.ROBUST_ACCURACY or (quantity is Quantity.ACCURACY and evidence.scores_fall)
+        return Metric.ACCURACY_UNDER_ATTACK if is_degraded and not evidence.reports_success else None
     if evidence.reports_success or evidence.is_of_clean_inputs or evidence.is_of_detector:
         return None
     if quantity is Quantity.HIT:

@@ -22,8 +22,14 @@ def stated_measures(sheet: Sheet) -> list[Measure]:
         if text in sheet.mentions and firm and not firm[0].is_rate and not is_of_transfer:
             return []
         if any(measure.is_rate for measure in firm):
-            return firm
+            return [] if text == sheet.caption != sheet.title and _is_contradicted(sheet, firm) else firm
     return [Measure(Quantity.TRANSFER)] if is_of_transfer else []
+
+
+def _is_contradicted(sheet: Sheet, measures: list[Measure]) -> bool:
+    """Whether the caption's remarks speak of accuracy alone, and the text about the table of success alone."""
+    in_text = {m.quantity for text in sheet.mentions for m in sheet.measures_in(text) if m.is_rate}
+    return in_text == {Quantity.SUCCESS} and all(m.quantity in SCORES for m in measures if m.is_rate)
 
 
 def borrowed_measures(sheet: Sheet, others: list[tuple[Heading, Measure]]) -> list[Measure]:

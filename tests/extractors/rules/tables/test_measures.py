@@ -93,6 +93,8 @@ def test_speech_recognition_is_not_a_success_rate():
         ("Results.", "Successes", "18/20 (90%)", {"90": 0.9}),
         ("Results.", "ASR", "+4.5", {}),
         ("Results.", "ASR", "[12]", {}),
+        ("Results.", "ASR", "? (± 5.4)", {}),
+        ("Results.", "ASR", "5.4)", {}),
         ("Results.", "ASR", "30 ms", {}),
         ("Results.", "ASR", "20-30", {}),
     ],
@@ -151,3 +153,14 @@ def test_the_caption_may_name_the_source_model():
 def test_an_attack_named_like_a_measure_stays_an_attack():
     grid = "Attack | Cora\nClean | 16.5\nDICE | 18.5"
     assert rates(table("Misclassification rate.", grid), family="untargeted_poisoning") == {"18.5": 0.185}
+
+
+def test_a_row_of_confidences_is_no_rate():
+    grid = "Setting | VGG-16\nTargeted | 20.5\nConfidence | 75.5"
+    assert rates(table("Success rates.", grid)) == {"20.5": 0.205}
+
+
+def test_a_caption_and_a_text_that_disagree_give_nothing():
+    results = table("Results of the attack. We give the accuracy of each setting.", "Setting | VGG-16\nTargeted | 20.5")
+    assert rates(results) == {"20.5": 0.795}
+    assert rates(results, text=["Table 1 shows the success rates."]) == {}

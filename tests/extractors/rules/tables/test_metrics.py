@@ -167,3 +167,8 @@ def test_the_test_error_beside_errors_under_attack_is_clean():
 def test_the_attack_models_accuracy_is_told_from_the_targets():
     grid = "Data | Target model > Acc | Attack model > Acc\nSVHN | 0.85 | 0.70"
     assert rates(table("Model accuracy.", grid), family="membership_inference") == {"0.70": 0.4}
+
+
+def test_accuracy_that_a_slow_down_attack_costs():
+    grid = "Input | Accuracy\nClean | 80.0\nDeepSloth | 20.0"
+    assert rates(table("Results.", grid), family="resource_latency") == {"20.0": 0.75}
