@@ -2,80 +2,131 @@
 
 import hashlib
 import logging
+from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
+from urllib.parse import urlsplit
 
 from ..schemas.errors import AttackbaseError
 from ..schemas.relations import HARVESTS, SIGHTINGS
-from ..sources.arxiv import MIN_INTERVAL, Arxiv
+from ..schemas.settings import Settings
+from ..sources.arxiv import with_pdf_link
 from ..sources.protocol import Candidate, FailureKind, Search, Source, SourceError
+from ..sources.queries import search_groups
+from ..sources.services import Service, chosen_services, is_any_reachable
 from ..warehouse import connect
-from .catalogue import citation_row
+from ..warehouse.engine import Row, select
+from .catalogue import citation_row, mention_key
 from .interrupts import uninterrupted
 from .run import Run
 
 log = logging.getLogger(__name__)
 
-_QUERIES = (
-    (("adversarial example", "adversarial attack", "data poisoning", "backdoor attack", "membership inference"),),
-    (("model inversion", "model extraction", "model stealing", "jailbreak", "prompt injection"),),
-)
-# Services list a paper some time after its date.
-_OVERLAP = timedelta(days=30)
+_COMPLETE, _UNFINISHED = "complete", "unfinished"
 _RESULTS_PER_LINE = 1000
+_DAY = timedelta(days=1)
+
+
+def check_network(settings: Settings) -> None:
+    urls = {service.name: service.url(settings) for service in chosen_services(settings)}
+    if not is_any_reachable(list(urls.values())):
+        hosts = ", ".join(f"{name} at {urlsplit(url).hostname}" for name, url in urls.items())
+        raise AttackbaseError(f"no source can be reached ({hosts}): check the network")
 
 
 def search_sources(run: Run) -> None:
-    pause = MIN_INTERVAL * run.settings.pace
-    sources = [Arxiv(run.settings.arxiv_url, min_interval=pause, retry_pause=pause)]
-    outcomes = [_harvest(run, source) for source in sources]
+    check_network(run.settings)
+    harvests = []
+    for service in chosen_services(run.settings):
+        if service.source:
+            harvests.append(_harvest(run, service, service.source(run.settings)))
     run.checkpoint(now=True)
-    if set(outcomes) == {FailureKind.UNREACHABLE}:
+    # Behind a proxy, only a request shows that there is no way out.
+    if harvests and all(row["outcome"] == FailureKind.UNREACHABLE and not row["n_results"] for row in harvests):
         raise AttackbaseError("no source can be reached: check the network")
 
 
-def _harvest(run: Run, source: Source) -> str:
-    search_key = hashlib.sha256(repr((_QUERIES, run.settings.first_year)).encode()).hexdigest()[:12]
-    search = Search(_QUERIES, _first_day(run, source.name, search_key), datetime.now(UTC).date())
-    log.info("Searching %s from %s", source.name, search.since)
-    outcome, message, n_results = "complete", None, 0
-    try:
-        for n_results, candidate in enumerate(source.harvest(search), start=1):
-            with uninterrupted():
-                record_candidate(run, candidate)
-                run.checkpoint()
-            if n_results % _RESULTS_PER_LINE == 0:
-                log.info("%s: %d results so far", source.name, n_results)
-    except SourceError as error:
-        outcome, message = error.kind.value, str(error)
-        run.counts["n_failed"] += 1
-        log.warning("%s (%s)", message, outcome)
-    window = {"source": source.name, "search_key": search_key, "since": search.since, "until": search.until}
-    run.add(HARVESTS, window | {"outcome": outcome, "message": message, "n_results": n_results})
-    return outcome
-
-
-def _first_day(run: Run, source: str, search_key: str) -> date:
-    query = """SELECT max("until") FROM harvests WHERE source = ? AND search_key = ? AND outcome = 'complete'"""
+def _harvest(run: Run, service: Service, source: Source) -> Row:
+    """Window by window, oldest first. The row of an incomplete harvest starts at the first window that is missing."""
+    settings, today = run.settings, datetime.now(UTC).date()
+    groups = search_groups(settings)
+    search_key = hashlib.sha256(repr((groups, settings.first_year, service.scope(settings))).encode()).hexdigest()[:12]
     with connect(run.home) as db:
-        [(watermark,)] = db.execute(query, [source, search_key]).fetchall()
-    first = date(run.settings.first_year, 1, 1)
-    return max(first, watermark - _OVERLAP) if watermark else first
+        query = "FROM harvests WHERE source = ? AND search_key = ? ORDER BY run_id DESC LIMIT 2"
+        earlier = select(db, query, source.name, search_key)
+    first_day = max(date(settings.first_year, 1, 1), _resumption(earlier[0], service.overlap) if earlier else date.min)
+    n_stalls = sum(row["outcome"] == FailureKind.OUT_OF_BUDGET and row["since"] == first_day for row in earlier)
+    row = {"source": source.name, "search_key": search_key, "until": today, "n_results": 0, "outcome": _UNFINISHED}
+    log.info("Searching %s from %s", source.name, first_day)
+    for since, until in _windows(first_day, today, n_stalls):
+        if row["outcome"] == _UNFINISHED:
+            row["since"] = since
+            run.add(HARVESTS, row)  # stands if the run is cut short
+        try:
+            _record_window(run, source, Search(groups, since, until), row)
+        except SourceError as error:
+            row |= {"outcome": error.kind.value, "message": str(error)}
+            if error.kind is not FailureKind.PARTIAL:
+                break
+    if row["outcome"] == _UNFINISHED:
+        row |= {"since": first_day, "outcome": _COMPLETE}
+    else:
+        run.counts["n_failed"] += 1
+        log.warning(
+            "%s (%s); the next run searches again from %s",
+            row["message"],
+            row["outcome"],
+            _resumption(row, service.overlap),
+        )
+    run.add(HARVESTS, row)
+    return row
 
 
-def record_candidate(run: Run, candidate: Candidate) -> None:
+def _resumption(harvest: Row, overlap: timedelta) -> date:
+    """The day from which the next harvest searches."""
+    if harvest["outcome"] == FailureKind.OUT_OF_BUDGET:
+        return harvest["since"]  # going back would spend the next budget on the same days
+    late = harvest["until"] - overlap
+    return late if harvest["outcome"] == _COMPLETE else min(harvest["since"], late)
+
+
+def _windows(since: date, until: date, n_stalls: int) -> Iterator[tuple[date, date]]:
+    """Years. After a budget ran out, months; and days for a month that took more than a whole budget."""
+    first_month = since.replace(day=1)
+    while since <= until:
+        if n_stalls > 1 and since.replace(day=1) == first_month:
+            last = since
+        elif n_stalls:
+            last = (since.replace(day=28) + 4 * _DAY).replace(day=1) - _DAY
+        else:
+            last = date(since.year, 12, 31)
+        yield since, min(last, until)
+        since = last + _DAY
+
+
+def _record_window(run: Run, source: Source, search: Search, row: Row) -> None:
+    for candidate in source.harvest(search):
+        with uninterrupted():
+            record_candidate(run, candidate)
+            run.checkpoint()
+        row["n_results"] += 1
+        if row["n_results"] % _RESULTS_PER_LINE == 0:
+            log.info("%s: %d results so far, now in %d", source.name, row["n_results"], search.since.year)
+
+
+def record_candidate(run: Run, candidate: Candidate, known_id: str | None = None) -> str:
+    """The id of the paper that the candidate is, which is `known_id` if that is given."""
+    candidate = with_pdf_link(candidate, run.settings.arxiv_url)
     catalogue, key = run.catalogue, (candidate.source, candidate.source_id)
     earlier = run.sightings.get(key, {})
+    known = [paper_id for paper_id in (known_id, earlier.get("paper_id")) if paper_id]
     n_papers = len(catalogue.papers)
-    paper_id = catalogue.join(candidate.citation, " ".join(key), known_id=earlier.get("paper_id"), is_catalogued=True)
-    run.counts["n_found"] += len(catalogue.papers) > n_papers
-    paper = catalogue.papers[paper_id]
-    catalogue.update(
-        paper_id,
-        abstract=paper["abstract"] or candidate.abstract,
-        pdf_urls=list(dict.fromkeys([*paper["pdf_urls"], *candidate.pdf_urls])),
-        is_retracted=paper["is_retracted"] or candidate.is_retracted,
+    paper_id = catalogue.join(
+        candidate.citation, mention_key(*key), known_id=catalogue.merge(*known) if known else None, is_catalogued=True
     )
+    run.counts["n_found"] += len(catalogue.papers) > n_papers
+    catalogue.add_details(paper_id, candidate.abstract, candidate.pdf_urls, is_retracted=candidate.is_retracted)
     sighting = {"paper_id": paper_id, "source": key[0], "source_id": key[1], **citation_row(candidate.citation)}
     if sighting != earlier:
         run.sightings[key] = sighting
         run.add(SIGHTINGS, sighting)
+    return paper_id

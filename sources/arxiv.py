@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
-from urllib.parse import quote_plus
+from urllib.parse import quote, urljoin
 
 import httpx
 
 from .arxiv_feed import NAME, Feed, read_feed
+from .boolean import Syntax, boolean_searches
 from .http import AskAgainError, ServiceClient
 from .protocol import Candidate, FailureKind, Query, Search, SourceError
 
@@ -18,8 +20,8 @@ DEFAULT_URL = "https://export.arxiv.org/api/query"
 MIN_INTERVAL = 3.0  # https://info.arxiv.org/help/api/tou.html
 PAGE_SIZE = 500
 PAGING_CEILING = 5000  # 30,000 by the manual, but deep offsets answer 500
-MAX_QUERY_LENGTH = 3000  # once encoded; servers commonly refuse request lines past 4 KB
 THROTTLE_STATUSES = (406, 429, 503)
+_ARXIV_LINK = re.compile(r"https?://(?:(?:[\w-]+\.)*arxiv\.org/|(?:dx\.)?doi\.org/10\.48550/)", re.IGNORECASE)
 
 
 class Arxiv:
@@ -111,18 +113,15 @@ class Arxiv:
 
 def search_terms(query: Query) -> list[str]:
     """The query in arXiv's syntax: as one search, or as several if it is too long for one."""
-    # Only words are kept, so that a quote or a bracket in a phrase is never read as syntax.
-    cleaned = ((" ".join(re.findall(r"\w+(?:[-'.]\w+)*", phrase)) for phrase in phrases) for phrases in query)
-    lists = tuple(tuple(dict.fromkeys(filter(None, phrases))) for phrases in cleaned)
-    if not lists or not all(lists):
-        raise SourceError(FailureKind.FAILED, f"arXiv: a part of the query {query} has no words")
-    terms = " AND ".join("(" + " OR ".join(f'all:"{phrase}"' for phrase in phrases) + ")" for phrases in lists)
-    longest = max(lists, key=len)
-    if len(quote_plus(terms)) <= MAX_QUERY_LENGTH or len(longest) == 1:
-        return [terms]
-    at, half = lists.index(longest), len(longest) // 2
-    halves = (longest[:half], longest[half:])
-    return [terms for part in halves for terms in search_terms((*lists[:at], part, *lists[at + 1 :]))]
+    return boolean_searches(query, Syntax(phrase='all:"{}"', either=" OR ", both=" AND "))
+
+
+def with_pdf_link(candidate: Candidate, base_url: str) -> Candidate:
+    """Another source's mention, with its links to arXiv replaced by one to the host that the user chose."""
+    if candidate.source == NAME or not (arxiv_id := candidate.citation.arxiv_id):
+        return candidate
+    link = urljoin(base_url, f"/pdf/{quote(arxiv_id)}")
+    return replace(candidate, pdf_urls=(link, *(url for url in candidate.pdf_urls if not _ARXIV_LINK.match(url))))
 
 
 def _read_page(start: int, response: httpx.Response) -> Feed:

@@ -38,7 +38,7 @@ class ServiceClient:
     """Asks one service, at its pace, and turns every way of not getting an answer into a `SourceError`.
 
     `headers` are taken to be keys: they go to the base URL's host only, and into no message. `diagnose` sees each
-    error reply first, and raises where the service has its own meaning for it, such as a 429 for a spent budget.
+    error and redirect first, and raises where the service has its own meaning for it, such as a 429 for a spent budget.
     """
 
     def __init__(
@@ -54,13 +54,14 @@ class ServiceClient:
         headers: Mapping[str, str] | None = None,
         throttle_statuses: Collection[int] = (429,),
         diagnose: Callable[[httpx.Response], None] = lambda _: None,
+        is_challenge: Callable[[httpx.Headers, bytes], bool] = transfer.is_bot_challenge,
         transport: httpx.BaseTransport | None = None,
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
-        self._name, self._url = name, _checked_url(name, base_url)
+        self.name, self._url = name, _checked_url(name, base_url)
         self._min_interval, self._retry_pause, self._attempts = min_interval, retry_pause, attempts
         self._timeout, self._max_pause, self._sleep = timeout, max_pause, sleep
-        self._throttle_statuses, self._diagnose = throttle_statuses, diagnose
+        self._throttle_statuses, self._diagnose, self._is_challenge = throttle_statuses, diagnose, is_challenge
         keys = {header: value.strip() for header, value in (headers or {}).items()}
         if not all(value.isascii() and value.isprintable() for value in keys.values()):
             raise UsageError(f"the key for {name} holds a character that cannot be sent")
@@ -130,6 +131,7 @@ class ServiceClient:
             response = self._send(request)
             if not (onward := response.next_request):
                 return response
+            self._diagnose(response)
             here, there = request.url, onward.url
             if there.host != here.host or there.scheme not in (here.scheme, "https"):
                 raise SourceError(
@@ -172,7 +174,7 @@ class ServiceClient:
 
     def _check(self, response: httpx.Response, expected_statuses: Collection[int]) -> None:
         status = response.status_code
-        if transfer.is_bot_challenge(response.headers, response.content):
+        if self._is_challenge(response.headers, response.content):
             raise SourceError(FailureKind.BLOCKED, f"answered with a bot challenge (HTTP {status})")
         if response.is_success or status in expected_statuses:
             return
@@ -192,7 +194,7 @@ class ServiceClient:
         text = str(problem)
         for secret in self._secrets:
             text = text.replace(secret, "***")
-        return f"{self._name}: " + "".join(c if c.isprintable() else " " for c in text[:MAX_MESSAGE_LENGTH])
+        return f"{self.name}: " + "".join(c if c.isprintable() else " " for c in text[:MAX_MESSAGE_LENGTH])
 
 
 def _checked_url(name: str, text: str) -> httpx.URL:

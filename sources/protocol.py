@@ -1,6 +1,6 @@
 """What every source of papers takes, gives and raises."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum, auto
@@ -60,4 +60,13 @@ class Source(Protocol):
 
     def harvest(self, search: Search) -> Iterator[Candidate]:
         """Page to the end. If that fails, yield what there is and then raise `SourceError`."""
+        ...
+
+
+class Registry(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def look_up(self, dois: Sequence[str]) -> Iterator[tuple[str, Candidate]]:
+        """Each DOI that the service knows, with its paper. Fails as `Source.harvest` does."""
         ...

@@ -3,8 +3,9 @@ from datetime import date
 
 import pytest
 from attackbase.schemas.document import Citation
-from attackbase.sources.arxiv import MAX_QUERY_LENGTH, Arxiv, search_terms
+from attackbase.sources.arxiv import Arxiv, search_terms
 from attackbase.sources.arxiv_feed import read_feed, venue_hint
+from attackbase.sources.boolean import MAX_QUERY_LENGTH
 from attackbase.sources.protocol import Candidate, Search, SourceError
 from loopback import ArxivEntry, Loopback, Reply, arxiv_api, arxiv_error_feed, arxiv_feed, in_turn
 
