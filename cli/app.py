@@ -1,19 +1,15 @@
-"""Joins the commands into one program, and turns failures into a message and an exit status.
+"""Joins the commands into one program.
 
 Commands import what they need when they run, so that those that only read start quickly.
 """
 
 import os
-import signal
-import sys
 from typing import Annotated
 
 import typer
 
-from ..schemas.errors import AttackbaseError, UsageError
 from . import batch, demo, inspection, mining, querying
 from .options import HomeOption
-from .output import plain
 
 app = typer.Typer(
     help="Mine the adversarial-ML literature into a DuckDB warehouse of traceable attack results.",
@@ -45,23 +41,3 @@ def _common(
     # --home works before the command's name as well as after it.
     if home:
         os.environ["ATTACKBASE_HOME"] = str(home)
-
-
-def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.stdout.reconfigure(errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
-    try:
-        app()
-    except Exception as error:
-        if os.environ.get("ATTACKBASE_DEBUG"):
-            raise
-        print(f"error: {plain(_describe(error), keep_lines=True)}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, AttackbaseError):
-        return str(error)
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
-    return f"{type(error).__name__}: {error} (ATTACKBASE_DEBUG=1 shows where)"

@@ -1,9 +1,8 @@
 """The command that shows the whole pipeline."""
 
+import os
 import shlex
 import shutil
-import sys
-from pathlib import Path
 
 import typer
 
@@ -50,7 +49,7 @@ def demo(home: HomeOption = None) -> None:
     )
     say("\nEach number leads back to where it was printed. The first record:")
     print_record(example)
-    program = "attackbase" if shutil.which("attackbase") else shlex.quote(str(Path(sys.argv[0])))
+    program = "attackbase" if shutil.which("attackbase") else os.environ.get("ATTACKBASE_LAUNCHER", "attackbase")
     in_demo = f"{program} --home {shlex.quote(str(demo_home.root))}"
     say("\nTry next")
     say(f"  {in_demo} show {example['paper_id']} --pdf highlighted.pdf")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Off a terminal nothing is wrapped, so that each row stays one line for grep.
 _UNWRAPPED = 10_000
+_LONGEST_WORD = 24
 
 
 def plain(value: Any, *, keep_lines: bool = False) -> str:
@@ -39,16 +41,40 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], *, right:
     from rich import box
     from rich.table import Table
 
+    lines = [[plain(value) for value in row] for row in rows]
+    # Text wraps between words. Only a word that is longer than any name or number is broken.
+    longest = [
+        min(max(map(len, " ".join(column).split()), default=0), _LONGEST_WORD)
+        for column in zip(map(plain, headers), *lines, strict=True)
+    ]
+    if sum(longest) + 2 * len(headers) - 2 > terminal_width():
+        _print_blocks(headers, lines)
+        return
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for header in headers:
+    for header, width in zip(headers, longest, strict=True):
         # Folded rather than cut: a number with its end missing is a wrong number.
-        table.add_column(plain(header), overflow="fold", justify="right" if header in right else "left")
-    for row in rows:
-        table.add_row(*map(plain, row))
-    _console().print(table)
+        table.add_column(
+            plain(header), overflow="fold", min_width=width, justify="right" if header in right else "left"
+        )
+    for line in lines:
+        table.add_row(*line)
+    _console().print(table, crop=False)
+
+
+def _print_blocks(headers: Sequence[str], lines: list[list[str]]) -> None:
+    """For more columns than the terminal has room for."""
+    names = [plain(header) for header in headers]
+    for number, line in enumerate(lines or [[""] * len(names)]):
+        print(end="\n" if number else "")
+        for name, value in zip(names, line, strict=True):
+            print(f"{name:>{max(map(len, names))}}  {value}".rstrip())
+
+
+def terminal_width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else _UNWRAPPED
 
 
 def _console() -> "Console":
     from rich.console import Console
 
-    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _UNWRAPPED)
+    return Console(markup=False, emoji=False, highlight=False, width=terminal_width())

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from .options import HomeOption
-from .output import counted, print_table
+from .output import counted, print_table, say
 
 commands = typer.Typer()
 
@@ -42,6 +42,9 @@ def sql(
 
 def _print_first_rows(names: list[str], rows: Iterator[tuple[Any, ...]]) -> None:
     shown = [row for _, row in zip(range(_TABLE_ROWS), rows, strict=False)]
+    if names == ["explain_key", "explain_value"]:
+        say("\n".join(plan for _, plan in shown))
+        return
     numeric = {name for i, name in enumerate(names) if any(type(row[i]) in (int, float) for row in shown)}
     print_table(names, [["NULL" if value is None else value for value in row] for row in shown], right=numeric)
     if next(rows, None) is not None:

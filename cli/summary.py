@@ -34,7 +34,7 @@ def finish(summary: dict[str, Any]) -> None:
         if summary["n_pending"] and not summary["message"]:
             say("'attackbase batch export FILE' writes the pending requests.")
         if summary["n_failed"] and summary["command"] != "batch import":
-            say("'attackbase status' lists the failures and their causes.")
+            say("'attackbase status' lists the failures and their causes; --retry-failed tries them again.")
     if summary["n_failed"] or summary["message"]:
         raise typer.Exit(_EXIT_PARTIAL)
 

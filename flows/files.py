@@ -1,12 +1,15 @@
 """The home folder's content-addressed copies of papers and of what the parser made of them."""
 
 import os
+import re
 import shutil
 import uuid
 from pathlib import Path
 
 from ..extractors.versions import parser_version
 from ..schemas.home import Home
+
+_VERSION = re.compile(r"[0-9a-f]{12}(-no-ocr)?")
 
 
 def keep(home: Home, path: Path, content: bytes) -> None:
@@ -33,5 +36,6 @@ def clear_leftovers(home: Home, keep_versions: set[str]) -> None:
     """An older parse is kept while a batch that was exported from it may still come back."""
     shutil.rmtree(home.scratch, ignore_errors=True)
     for folder in home.parsed.glob("*"):
-        if not folder.name.startswith(parser_version()) and folder.name not in keep_versions:
+        is_current = folder.name.startswith(parser_version()) or folder.name in keep_versions
+        if not is_current and _VERSION.fullmatch(folder.name):
             shutil.rmtree(folder, ignore_errors=True)

@@ -53,10 +53,11 @@ def printable(name: str) -> str:
 
 
 def _papers_in(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in _SUFFIXES_IN_FOLDERS
-        and not path.is_dir()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+    found, seen = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        real = Path(parent).resolve()
+        is_loop = real in seen
+        seen.add(real)
+        folders[:] = [] if is_loop else sorted(name for name in folders if not name.startswith("."))
+        found += [] if is_loop else [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(path for path in found if path.suffix.lower() in _SUFFIXES_IN_FOLDERS)

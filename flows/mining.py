@@ -33,7 +33,8 @@ def needs_mining(run: Run, file: PaperFile, *, remine: bool, retry_failed: bool)
     if document is None or document["status"] == DocumentStatus.WAITING:
         return True
     if document["status"] == DocumentStatus.FAILED:
-        same = (f for f in run.failures.values() if f["sha256"] == file.sha256 and f["conditions"] == _conditions(run))
+        attempt = (file.sha256, _conditions(run, file))
+        same = (f for f in run.failures.values() if (f["sha256"], f["conditions"]) == attempt)
         if retry_failed or (failure := next(same, None)) is None:
             return True
         _record_failure(run, file, failure["cause"])
@@ -71,6 +72,8 @@ def mine_files(run: Run, files: list[PaperFile]) -> None:
         return
     sent: deque[PaperFile] = deque()
     n_workers = min(run.settings.workers, len(files))
+    stage = "Mining" if run.extractor is Extractor.RULES else "Parsing"
+    log.info("starting", extra={"progress": (stage, 0, len(files))})
     with closing(run_jobs(mine, _jobs(run, files, sent), n_workers, run.settings.max_seconds)) as outcomes:
         for n_done, outcome in enumerate(outcomes, start=1):
             file = sent.popleft()
@@ -80,11 +83,7 @@ def mine_files(run: Run, files: list[PaperFile]) -> None:
                 else:
                     _record_success(run, file, outcome)
                 run.checkpoint()
-            log.info(
-                "%s",
-                file.name,
-                extra={"progress": ("Mining" if run.extractor is Extractor.RULES else "Parsing", n_done, len(files))},
-            )
+            log.info("%s", file.name, extra={"progress": (stage, n_done, len(files))})
 
 
 def _jobs(run: Run, files: Iterable[PaperFile], sent: deque[PaperFile]) -> Iterator[Job]:
@@ -118,7 +117,7 @@ def _record_success(run: Run, file: PaperFile, mined: Mined) -> None:
     if not (parsed := run.home.parsed_file(file.sha256, parser)).exists():
         keep(run.home, parsed, mined.packed_document)
     earlier = run.documents.get(file.sha256, {})
-    known_id = earlier.get("paper_id") or _placeholder_paper(run, file)
+    known_id = earlier.get("paper_id")
     paper_id = run.catalogue.join(mined.citation, file.sha256, known_id=known_id, is_catalogued=False)
     status = earlier.get("status")
     if status not in _CHOSEN:
@@ -145,14 +144,6 @@ def _record_success(run: Run, file: PaperFile, mined: Mined) -> None:
             run.catalogue.update(paper_id, status=PaperStatus.WAITING)
 
 
-def _placeholder_paper(run: Run, file: PaperFile) -> str | None:
-    """The nameless paper that a broken file at this path left, now that the user has replaced the file."""
-    paper_id = run.failures.get(file.subject, {}).get("paper_id")
-    n_failures = sum(failure["paper_id"] == paper_id for failure in run.failures.values())
-    is_nameless = paper_id and not run.catalogue.papers[run.catalogue.resolve(paper_id)]["title"]
-    return paper_id if is_nameless and n_failures == 1 else None
-
-
 def _has_version(run: Run, paper_id: str, mined: Mined) -> bool:
     """Whether another version of the paper is mined. A supplement is no version."""
     return not mined.is_supplement and any(
@@ -173,7 +164,7 @@ def _record_failure(run: Run, file: PaperFile, cause: str) -> None:
     paper_id = run.catalogue.resolve(document["paper_id"])
     if run.catalogue.papers[paper_id]["status"] != PaperStatus.MINED:
         run.catalogue.update(paper_id, status=PaperStatus.FAILED)
-    details = {"paper_id": paper_id, "sha256": file.sha256, "stage": "parse", "conditions": _conditions(run)}
+    details = {"paper_id": paper_id, "sha256": file.sha256, "stage": "parse", "conditions": _conditions(run, file)}
     run.fail(file.subject, file.name, cause, **details)
 
 
@@ -182,6 +173,7 @@ def _document(run: Run, file: PaperFile) -> Row:
     return {"sha256": file.sha256, "file_name": name, "is_text": file.is_text, "is_supplement": False}
 
 
-def _conditions(run: Run) -> str:
+def _conditions(run: Run, file: PaperFile) -> str:
     settings = run.settings
-    return f"{parser_for(settings.ocr)}, {settings.max_pages} pages, {settings.max_seconds:g} s"
+    kind = "text" if file.is_text else "PDF"
+    return f"{kind}, {parser_for(settings.ocr)}, {settings.max_pages} pages, {settings.max_seconds:g} s"

@@ -18,6 +18,7 @@ from .processes import guarded_program
 log = logging.getLogger(__name__)
 
 _START_SECONDS = 180
+_DRAIN_SECONDS = 10
 # Prefect reads these when it is imported.
 _QUIET = {
     "DO_NOT_TRACK": "1",
@@ -30,6 +31,7 @@ _QUIET = {
     "PREFECT_SERVER_EPHEMERAL_ENABLED": "false",
     # Prefect's log goes to its server. The console gets ours, which has causes rather than tracebacks.
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+    "PREFECT_INTERNAL_LOGGING_LEVEL": "CRITICAL",
     "PREFECT_LOGGING_EXTRA_LOGGERS": "attackbase",
     "PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW": "ignore",
 }
@@ -48,7 +50,8 @@ def prefect_server(home: Home, *, port: int | None = None, with_ui: bool = False
         address = os.environ["PREFECT_API_URL"].rstrip("/")
         if not _answers(address):
             raise AttackbaseError("no Prefect server answers at PREFECT_API_URL: start it, or unset the variable")
-        yield address
+        with _drained():
+            yield address
         return
     port = port or _free_port()
     address = f"http://127.0.0.1:{port}/api"
@@ -66,9 +69,24 @@ def prefect_server(home: Home, *, port: int | None = None, with_ui: bool = False
             guarded_program(command, dict(os.environ), output) as server,
         ):
             _wait_until_ready(server, address, home)
-            yield address
+            with _drained():
+                yield address
     finally:
         del os.environ["PREFECT_API_URL"]
+
+
+@contextmanager
+def _drained() -> Iterator[None]:
+    """Prefect sends its last logs and events at exit. If the server has gone by then, it retries for minutes."""
+    try:
+        yield
+    finally:
+        if "prefect.flow_engine" in sys.modules:
+            from prefect.events.worker import EventsWorker
+            from prefect.logging.handlers import APILogWorker
+
+            for worker in (APILogWorker, EventsWorker):
+                worker.drain_all(timeout=_DRAIN_SECONDS)
 
 
 def _wait_until_ready(server: subprocess.Popen, address: str, home: Home) -> None:

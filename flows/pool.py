@@ -6,11 +6,13 @@ import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from multiprocessing import resource_tracker
 from typing import TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
 from ..schemas.errors import PaperError
+from .interrupts import uninterrupted
 from .processes import die_with_parent
 
 Job = TypeVar("Job")
@@ -18,6 +20,8 @@ Result = TypeVar("Result")
 
 # A fresh worker now and then returns the memory that MuPDF's caches hold on to.
 _JOBS_PER_WORKER = 200
+# Results that may wait in memory behind a slow job.
+_MAX_HELD_BACK = 200
 
 
 def run_jobs(
@@ -33,18 +37,20 @@ def run_jobs(
             # A job holds its file, so only a few may wait.
             while len(busy := [future for future in started if not future.done()]) > 2 * n_workers:
                 wait(busy, return_when=FIRST_COMPLETED)
-            while started and started[0].done():
+            while started and (started[0].done() or len(started) > _MAX_HELD_BACK):
                 yield _outcome(started.popleft(), max_seconds)
         while started:
             yield _outcome(started.popleft(), max_seconds)
     finally:
-        pool.stop()
-        pool.join()
+        with uninterrupted():
+            pool.stop()
+            pool.join()
 
 
 def _start(pool: ProcessPool) -> None:
     """Workers inherit the blocked signal, so one that is still importing prints no traceback at a Ctrl-C."""
     if os.name == "posix":
+        resource_tracker.ensure_running()  # which would unblock it
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         _ = pool.active
         signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..schemas.errors import AttackbaseError
+from ..schemas.errors import AttackbaseError, is_interrupt
 from ..schemas.home import Home
 from ..schemas.relations import DOCUMENTS, EXTRACTIONS, FAILURES, LLM_QUEUE, RUNS, Relation
 from ..schemas.settings import Settings
@@ -17,10 +17,11 @@ from ..schemas.vocabulary import RunStatus
 from ..warehouse import connect
 from ..warehouse.engine import Connection, Row, select
 from ..warehouse.locks import hold
-from ..warehouse.publish import edit
+from ..warehouse.publish import create, edit
 from ..warehouse.rows import delete, delete_extractions, put
 from .catalogue import Catalogue
 from .files import clear_leftovers
+from .interrupts import uninterrupted
 
 log = logging.getLogger(__name__)
 
@@ -104,13 +105,14 @@ class Run:
         if self.settings.dry_run or not (self._has_changes or ends_recorded_run or message):
             return
         began = time.monotonic()
-        with edit(self.home, self.command) as db:
-            self._write(db, status, message)
-        self._rows.clear()
-        self._dropped_extractions.clear()
-        self._removed.clear()
-        self.catalogue.mark_written()
-        self._is_recorded, self._has_dead_run = True, False
+        with uninterrupted():
+            with edit(self.home, self.command) as db:
+                self._write(db, status, message)
+            self._rows.clear()
+            self._dropped_extractions.clear()
+            self._removed.clear()
+            self.catalogue.mark_written()
+            self._is_recorded, self._has_dead_run = True, False
         ended = time.monotonic()
         self._next_checkpoint = ended + max(_CHECKPOINT_SECONDS, _WORK_PER_PUBLISH * (ended - began))
 
@@ -154,19 +156,22 @@ def open_run(home: Home, settings: Settings, command: str) -> Iterator[Run]:
             home = Home(Path(stack.enter_context(TemporaryDirectory())))
         stack.enter_context(hold(home, "run", command, wait_seconds=1))
         if not home.warehouse.exists():
-            with edit(home, command):
-                pass
+            with uninterrupted():
+                create(home, command, with_starter=settings.starter)
         run = Run(home, settings, command)
         clear_leftovers(home, keep_versions={row["parser_version"] for row in run.llm_queue.values()})
         try:
             yield run
-        except KeyboardInterrupt:
-            run.publish(RunStatus.INTERRUPTED)
-            raise
         except (AttackbaseError, OSError) as error:
             # When the disk is full this fails too, and the first error is the one to report.
             with suppress(AttackbaseError, OSError):
                 run.publish(RunStatus.FAILED, str(error))
+            raise
+        except BaseException as error:
+            # Prefect turns SIGTERM into an exception of its own. After any other Exception, the rows may not be whole.
+            if is_interrupt(error):
+                run.publish(RunStatus.INTERRUPTED)
+                log.warning("Interrupted. What was finished is kept, and the next run goes on from there.")
             raise
         run.publish(RunStatus.PARTIAL if run.counts["n_failed"] or run.stop_reason else RunStatus.DONE, run.stop_reason)
 

@@ -1,9 +1,11 @@
 """The stages of a run as plain functions. Prefect is not imported here."""
 
 import logging
+import os
 from pathlib import Path
 
 from ..schemas.errors import PaperError
+from ..schemas.relations import DOCUMENTS, PAPERS
 from ..schemas.vocabulary import DocumentStatus, Extractor
 from ..warehouse.engine import Row
 from .inputs import PaperFile, identify, printable
@@ -32,6 +34,7 @@ def mine_paths(run: Run, paths: list[Path], *, remine: bool, retry_failed: bool)
     mine_files(run, list(chosen.values()))
     # A copy shares the fate of its original, under its own name.
     mine_files(run, [file for file in copies if needs_mining(run, file, remine=False, retry_failed=False)])
+    _forget_broken_files(run)
     _ask_llm(run, named, retry_failed)
 
 
@@ -53,6 +56,22 @@ def mine_again(run: Run, *, retry_failed: bool) -> None:
     ]
     mine_files(run, files)
     _ask_llm(run, None, retry_failed)
+
+
+def _forget_broken_files(run: Run) -> None:
+    """A broken file that the user has since replaced or deleted leaves no failure, document or nameless paper."""
+    for subject in list(run.failures):
+        # A name that is not Unicode was stored with escapes, and cannot be looked up.
+        if Path(subject).is_absolute() and "\\udc" not in subject and not os.path.lexists(subject):
+            run.clear_failures(subject=subject)
+    still_failing = {failure["sha256"] for failure in run.failures.values()}
+    for sha256, document in list(run.documents.items()):
+        paper = run.catalogue.papers[run.catalogue.resolve(document["paper_id"])]
+        is_nameless = not (paper["title"] or paper["is_catalogued"])
+        if document["status"] == DocumentStatus.FAILED and is_nameless and sha256 not in still_failing:
+            del run.documents[sha256]
+            run.remove(DOCUMENTS, sha256)
+            run.remove(PAPERS, paper["paper_id"])
 
 
 def _ask_llm(run: Run, only: set[str] | None, retry_failed: bool) -> None:

@@ -11,3 +11,8 @@ class UsageError(AttackbaseError):
 
 class PaperError(AttackbaseError):
     """One paper cannot be mined. The others go on."""
+
+
+def is_interrupt(error: BaseException) -> bool:
+    """Ctrl-C or SIGTERM. DuckDB passes these on as the cause of a RuntimeError."""
+    return not isinstance(error, Exception) or isinstance(error.__cause__, KeyboardInterrupt)

@@ -4,6 +4,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from .errors import UsageError
+
+# The home may be a folder of the user's own, so what we empty has a name that can only be ours.
+_DISPOSABLE = ".attackbase-tmp"
+
 
 @dataclass(frozen=True, slots=True)
 class Home:
@@ -19,7 +24,12 @@ class Home:
             import platformdirs
 
             folder = platformdirs.user_data_dir("attackbase", appauthor=False)
-        return cls(Path(folder).expanduser().absolute())
+        root = Path(folder).expanduser().absolute()
+        if "?" in str(root) or not str(root).isprintable():
+            raise UsageError(
+                f"DuckDB cannot use a folder with '?' or unprintable characters in its path: {str(root)!r}"
+            )
+        return cls(root)
 
     @property
     def warehouse(self) -> Path:
@@ -36,7 +46,12 @@ class Home:
     @property
     def scratch(self) -> Path:
         """Half-written files. Whatever a killed run leaves here, the next one removes."""
-        return self.root / "scratch"
+        return self.root / _DISPOSABLE / "files"
+
+    @property
+    def draft(self) -> Path:
+        """The copy of the warehouse that is being changed."""
+        return self.root / _DISPOSABLE / "draft"
 
     @property
     def prefect(self) -> Path:

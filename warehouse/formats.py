@@ -19,7 +19,11 @@ def write_csv(names: Sequence[str], rows: Iterable[Sequence[Any]], output: TextI
 
 
 def write_json(names: Sequence[str], rows: Iterable[Sequence[Any]], output: TextIO) -> None:
-    keys = [name if name not in names[:i] else f"{name}_{i + 1}" for i, name in enumerate(names)]
+    keys: list[str] = []
+    for name in names:
+        while name in keys:
+            name += "_"
+        keys.append(name)
     output.write("[")
     for index, row in enumerate(rows):
         record = dict(zip(keys, map(_as_json, row), strict=True))
@@ -28,13 +32,15 @@ def write_json(names: Sequence[str], rows: Iterable[Sequence[Any]], output: Text
 
 
 def _as_text(value: Any) -> Any:
-    if isinstance(value, list | dict):
+    if isinstance(value, list | tuple | dict):
         return json.dumps(_as_json(value), default=str, ensure_ascii=False)
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def _as_json(value: Any) -> Any:
     match value:
+        case Decimal() if Decimal(repr(float(value))) != value:
+            return str(value)  # a float would lose digits
         case float() | Decimal():
             return float(value) if math.isfinite(value) else None
         case list() | tuple():

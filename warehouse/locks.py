@@ -36,10 +36,12 @@ def hold(home: Home, name: LockName, command: str, wait_seconds: float) -> Itera
 def running_command(home: Home) -> str | None:
     """Who is mining now, if anyone."""
     try:
-        with suppress(PermissionError), FileLock(home.locks / "run.lock", timeout=0):
+        with FileLock(home.locks / "run.lock", timeout=0):
             return None
     except Timeout:
         return _holder(home, "run")
+    except OSError:
+        return None  # a home that we may only read
 
 
 def _holder(home: Home, name: LockName) -> str:

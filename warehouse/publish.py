@@ -16,6 +16,7 @@ from .engine import FORMAT_VERSION, Connection, format_version, open_file
 from .layout import create_layout, derive
 from .locks import hold
 from .migrations import migrate
+from .starter import load_starter
 
 _LOCK_WAIT_SECONDS = 120
 _WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
@@ -25,9 +26,9 @@ _WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 def edit(home: Home, command: str) -> Iterator[Connection]:
     """All that is done on the connection is published together, or none of it."""
     with hold(home, "publish", command, _LOCK_WAIT_SECONDS):
-        folder = home.root / "draft"
+        folder = home.draft
         shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
+        folder.mkdir(parents=True)
         draft = folder / "draft.duckdb"
         try:
             with _open_draft(home, draft) as db:
@@ -42,6 +43,13 @@ def edit(home: Home, command: str) -> Iterator[Connection]:
             raise AttackbaseError(f"could not write {home.warehouse}, which is unchanged: {error}") from error
         finally:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def create(home: Home, command: str, *, with_starter: bool) -> None:
+    with edit(home, command) as db:
+        # Another process may have made the warehouse while this one waited for the lock.
+        if with_starter and not home.warehouse.exists():
+            load_starter(db)
 
 
 def _open_draft(home: Home, draft: Path) -> Connection:

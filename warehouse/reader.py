@@ -11,7 +11,7 @@ from ..schemas.errors import AttackbaseError, UsageError
 from ..schemas.home import Home
 from .engine import FORMAT_VERSION, Connection, format_version, open_file
 
-_READING_STATEMENTS = {"SELECT", "EXPLAIN", "MULTI"}  # PIVOT counts as MULTI
+_READING_STATEMENTS = {"SELECT", "EXPLAIN", "MULTI", "PRAGMA", "CALL"}  # PIVOT counts as MULTI
 _ROWS_PER_FETCH = 10_000
 
 
@@ -58,8 +58,3 @@ def _as_message() -> Iterator[None]:
         yield
     except duckdb.Error as error:
         raise AttackbaseError(str(error)) from error
-    except RuntimeError as error:
-        # DuckDB's way of passing on a Ctrl-C.
-        if isinstance(error.__cause__, KeyboardInterrupt):
-            raise error.__cause__ from None
-        raise

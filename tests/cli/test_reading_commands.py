@@ -4,11 +4,10 @@ import json
 
 import pymupdf
 import pytest
-from papers import TITLES, paper_pdf
-from program import Program
-
 from attackbase.warehouse import connect
 from attackbase.warehouse.lookup import sample_records
+from papers import TITLES, paper_pdf
+from program import Program
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@ import shutil
 
 import pymupdf
 import pytest
+from attackbase.flows.inputs import list_files
 from attackbase.schemas.home import Home
 from attackbase.warehouse.publish import edit
 from papers import ABSTRACT, RATES, SETUP, TITLES, paper_pdf
@@ -93,9 +94,13 @@ def test_each_bad_file_fails_alone_with_its_cause(program, folder):
     (folder / "cut.pdf").write_bytes(paper_pdf(TITLES[3]))
     assert "2 files mined" in program("ingest", folder, status=3).stdout
     assert program.column("SELECT count(*) FROM failures") == [4]
-    assert program.column(
-        "SELECT DISTINCT title FROM papers SEMI JOIN (FROM documents WHERE file_name = 'cut.pdf') USING (paper_id)"
-    ) == [TITLES[3]]
+    assert program.column("SELECT status FROM documents WHERE file_name = 'cut.pdf'") == ["mined"]
+
+    for name in ("empty.pdf", "locked.pdf", "page.pdf", "large.pdf"):
+        (folder / name).unlink()
+    program("ingest", folder)
+    assert program.rows("FROM failures") == []
+    assert program.column("SELECT title FROM papers ORDER BY 1") == sorted(TITLES)
 
 
 def test_wrong_usage_is_refused_before_anything_is_written(program, tmp_path):
@@ -109,3 +114,19 @@ def test_a_plain_text_paper_is_mined(program, tmp_path):
     (tmp_path / "a.txt").write_text(f"{TITLES[0]}\n\nAbstract\n\n{ABSTRACT}\n\n1 Experiments\n\n{SETUP}\n\n{table}")
     program("ingest", tmp_path / "a.txt", "--no-starter")
     assert program.column("SELECT success_rate FROM measurements ORDER BY 1") == RATES
+
+
+def test_a_home_among_the_users_own_folders_loses_none_of_them(program, folder):
+    own = [program.home / name / "notes" / "mine.md" for name in ("draft", "scratch", "parsed", "files")]
+    for path in own:
+        path.parent.mkdir(parents=True)
+        path.write_text("mine")
+    program("ingest", folder / "0.pdf", "--no-starter")
+    assert [path.read_text() for path in own] == 4 * ["mine"]
+
+
+def test_linked_folders_are_followed_once(tmp_path, folder):
+    (tmp_path / "library").mkdir()
+    (tmp_path / "library" / "linked").symlink_to(folder)
+    (folder / "loop").symlink_to(tmp_path / "library")
+    assert [path.name for path in list_files([tmp_path / "library"])] == ["0.pdf", "1.pdf"]

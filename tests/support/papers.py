@@ -8,7 +8,8 @@ ABSTRACT = (
 )
 SETUP = (
     "The adversary has white-box access to the model and its gradients. We generate adversarial examples for "
-    "test images with PGD and FGSM. Table 1 shows the attack success rate of our experiments."
+    "test images with PGD and FGSM. Table 1 shows the attack success rate of our experiments. We train each "
+    "model on the training set and evaluate the attack on the test set. Our results show that the attack succeeds."
 )
 ROWS = (("FGSM", "61.5", "58.2"), ("PGD", "97.4", "93.8"))
 RATES = [0.582, 0.615, 0.938, 0.974]

@@ -1,0 +1,38 @@
+"""Runs the program, and turns whatever ends it into a message and an exit status."""
+
+import os
+import signal
+import sys
+
+from ..schemas.errors import AttackbaseError, UsageError, is_interrupt
+
+_EXIT_INTERRUPTED = 130
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
+    try:
+        # Imported here, so that an early Ctrl-C is caught too.
+        from .app import app
+
+        app()
+    except SystemExit:
+        raise
+    except BaseException as error:
+        if is_interrupt(error):
+            sys.exit(_EXIT_INTERRUPTED)
+        if os.environ.get("ATTACKBASE_DEBUG"):
+            raise
+        from .output import plain
+
+        print(f"error: {plain(_describe(error), keep_lines=True)}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, AttackbaseError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    return f"{type(error).__name__}: {error} (ATTACKBASE_DEBUG=1 shows where)"
