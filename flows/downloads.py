@@ -2,12 +2,15 @@
 
 import hashlib
 import logging
+from collections.abc import Collection
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from ..schemas.errors import PaperError
 from ..schemas.settings import Settings
+from ..schemas.source_settings import SourceSettings
 from ..schemas.vocabulary import DocumentStatus, PaperStatus
-from ..sources.download import ARXIV_INTERVAL, Downloader, NoOpenPdfError
+from ..sources.download import ARXIV_INTERVAL, Downloader, NoOpenPdfError, PdfTooLargeError
 from ..warehouse.engine import Row
 from .files import keep
 from .interrupts import uninterrupted
@@ -15,57 +18,118 @@ from .run import Run
 
 log = logging.getLogger(__name__)
 
-
-def download_papers(run: Run) -> None:
-    queue = _queue(run)
-    n_wanted = min(len(queue), run.settings.max_papers)
-    if len(queue) > n_wanted:
-        log.info("%d papers wait; this run takes %d of them (the setting max_papers)", len(queue), n_wanted)
-    with _downloader(run.settings) as downloader:
-        for n_done, paper in enumerate(queue[:n_wanted], start=1):
-            _download(run, downloader, paper)
-            log.info("%s", paper["title"], extra={"progress": ("Downloading", n_done, n_wanted)})
+# A run tries at most this many papers for each PDF that it may take, so that dead links cannot keep it going all night.
+ATTEMPTS_PER_PDF = 10
+_STAGE = "download"
 
 
-def _queue(run: Run) -> list[Row]:
+def download_papers(run: Run, only: Collection[str] | None = None) -> None:
+    """Fetches up to `max_papers` PDFs; with `only`, of those papers alone."""
+    settings = run.settings
+    due = _due(run, only)
+    queue = [paper for paper in due if paper["pdf_urls"]]
+    n_wanted = min(len(queue), settings.max_papers)
+    if not settings.download:
+        log.info("%d papers wait; downloads are turned off", len(due))
+        return
+    verb = "would take" if settings.dry_run else "takes"
+    log.info("%d papers wait for a download; this run %s %d (the setting max_papers)", len(queue), verb, n_wanted)
+    if settings.dry_run:
+        return
+    for paper in due:
+        if not paper["pdf_urls"]:
+            run.catalogue.update(paper["paper_id"], status=PaperStatus.NO_PDF)
+    n_obtained = n_tried = 0
+    with _downloader(settings) as downloader:
+        for paper in queue[: n_wanted * ATTEMPTS_PER_PDF]:
+            if n_obtained == n_wanted:
+                break
+            n_obtained += _download(run, downloader, paper)
+            n_tried += 1
+            name = paper["title"] or paper["paper_id"]
+            log.info("%s", name, extra={"progress": ("Downloading", n_obtained, n_wanted)})
+    if due:
+        n_closed = sum(paper["status"] == PaperStatus.NO_PDF for paper in due)
+        log.info("Downloaded %d PDFs; %d papers have no open PDF; %d wait", n_obtained, n_closed, len(queue) - n_tried)
+
+
+def papers_with_files(run: Run) -> set[str]:
+    """A paper of the starter data counts: its file was mined elsewhere."""
+    return {run.catalogue.resolve(row["paper_id"]) for row in (*run.documents.values(), *run.extractions.values())}
+
+
+def clear_download_failures(run: Run, paper_ids: Collection[str]) -> None:
+    """Also those that are filed under an id which has since been merged."""
+    for subject, failure in list(run.failures.items()):
+        if failure["stage"] == _STAGE and run.catalogue.resolve(subject) in paper_ids:
+            run.clear_failures(subject=subject)
+
+
+def _due(run: Run, only: Collection[str] | None) -> list[Row]:
     """The newest first, and those that failed before last, so that they never crowd out the others."""
-    with_file = {run.catalogue.resolve(document["paper_id"]) for document in run.documents.values()}
-    waiting = [
-        paper
-        for paper in run.catalogue.papers.values()
-        if paper["status"] in (PaperStatus.WAITING, PaperStatus.FAILED) and paper["paper_id"] not in with_file
+    papers = run.catalogue.papers
+    wanted = papers.keys() if only is None else set(map(run.catalogue.resolve, only))
+    due = [papers[paper_id] for paper_id in wanted - papers_with_files(run) if _is_worth_trying(run, papers[paper_id])]
+    return sorted(due, key=lambda p: (p["status"] == PaperStatus.FAILED, -(p["year"] or 0), p["paper_id"]))
+
+
+def _is_worth_trying(run: Run, paper: Row) -> bool:
+    match paper["status"]:
+        case PaperStatus.NO_PDF:
+            return bool(paper["pdf_urls"]) and not _dead_end_marker(run, paper).exists()
+        case PaperStatus.FAILED:
+            return run.failures.get(paper["paper_id"], {}).get("conditions") != _conditions(run.settings, paper)
+        case status:
+            return status == PaperStatus.WAITING
+
+
+def _locations_key(settings: Settings, paper: Row) -> str:
+    return hashlib.sha256(repr((sorted(paper["pdf_urls"]), _trusted_hosts(settings))).encode()).hexdigest()[:24]
+
+
+def _dead_end_marker(run: Run, paper: Row) -> Path:
+    """An empty file that says: these locations gave no PDF. Losing it costs one more try."""
+    return run.home.warehouse.parent / "no_pdf" / _locations_key(run.settings, paper)
+
+
+def _conditions(settings: Settings, paper: Row) -> str:
+    return f"max_file_mb={settings.max_file_mb:g} locations={_locations_key(settings, paper)}"
+
+
+def _trusted_hosts(settings: Settings) -> list[str]:
+    """A service's default host is not trusted, and neither is the LLM's, which serves no papers."""
+    mirrors = [
+        urlsplit(url).hostname or ""
+        for name, field in SourceSettings.model_fields.items()
+        if name.endswith("_url") and (url := getattr(settings, name)) and url != field.default
     ]
-    return sorted(waiting, key=lambda p: (p["status"] == PaperStatus.FAILED, -(p["year"] or 0), p["paper_id"]))
+    return sorted({*settings.trusted_hosts, *mirrors})
 
 
 def _downloader(settings: Settings) -> Downloader:
-    configured = [urlsplit(url).hostname or "" for name, url in settings if name.endswith("_url") and url]
     return Downloader(
         int(settings.max_file_mb * 1e6),
         settings.download_seconds,
-        [*settings.trusted_hosts, *configured],
+        _trusted_hosts(settings),
         min_interval=settings.pace,
         arxiv_interval=ARXIV_INTERVAL * settings.pace,
         retry_pause=2 * settings.pace,
     )
 
 
-def _download(run: Run, downloader: Downloader, paper: Row) -> None:
+def _download(run: Run, downloader: Downloader, paper: Row) -> bool:
     paper_id = paper["paper_id"]
     try:
         _, content = downloader.fetch_pdf(paper["pdf_urls"])
-    except NoOpenPdfError:
-        run.catalogue.update(paper_id, status=PaperStatus.NO_PDF)
-        run.clear_failures(subject=paper_id)
-        return
     except PaperError as error:
-        run.catalogue.update(paper_id, status=PaperStatus.FAILED)
-        run.fail(paper_id, paper["title"], str(error), paper_id=paper_id, stage="download")
-        return
+        with uninterrupted():
+            _record_miss(run, paper, error)
+            run.checkpoint()
+        return False
     sha256 = hashlib.sha256(content).hexdigest()
     keep(run.home, run.home.paper_file(sha256), content)
     with uninterrupted():
-        run.clear_failures(subject=paper_id)
+        clear_download_failures(run, {paper_id})
         if known := run.documents.get(sha256):
             run.catalogue.merge(paper_id, known["paper_id"])
         else:
@@ -74,3 +138,18 @@ def _download(run: Run, downloader: Downloader, paper: Row) -> None:
             run.set_document({"sha256": sha256, "paper_id": paper_id, **facts})
             run.catalogue.update(paper_id, status=PaperStatus.WAITING)
         run.checkpoint()
+    return True
+
+
+def _record_miss(run: Run, paper: Row, error: PaperError) -> None:
+    paper_id = paper["paper_id"]
+    if isinstance(error, NoOpenPdfError):
+        log.info("%s: %s", paper["title"] or paper_id, error)
+        keep(run.home, _dead_end_marker(run, paper), b"")
+        run.catalogue.update(paper_id, status=PaperStatus.NO_PDF)
+        clear_download_failures(run, {paper_id})
+        return
+    # A failure with conditions waits until they change. Any other is tried again by the next run.
+    conditions = _conditions(run.settings, paper) if isinstance(error, PdfTooLargeError) else None
+    run.catalogue.update(paper_id, status=PaperStatus.FAILED)
+    run.fail(paper_id, paper["title"] or paper_id, str(error), paper_id=paper_id, stage=_STAGE, conditions=conditions)

@@ -1,0 +1,88 @@
+"""BibTeX and BibLaTeX lists."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from bibtexparser.bparser import BibTexParser
+
+from ...schemas.tabular import Problem
+from ..identifiers import normal_arxiv_id
+from .entries import FIELDS, Entry
+
+_ENTRY_START = re.compile(r"(?:^|(?<=\}))[^\S\n]*@(\w+)\s*[{(]", re.MULTILINE)
+_COMMENT_LINE = re.compile(r"^[^\S\n]*%.*", re.MULTILINE)
+_MISSING_KEY = re.compile(r"^(\s*@\w+\s*\{)\s*(?:,|(?=\w+\s*=))")  # as Mendeley exports some entries
+_NO_KEY = "no-key"
+_NO_ENTRY = {"comment", "preamble", "string"}
+_AND_OR_BRACE = re.compile(r"[{}]|\sand\s", re.IGNORECASE)
+
+
+class _Abbreviations(dict[str, str]):
+    """An abbreviation that another file defines stands for itself."""
+
+    def __missing__(self, name: str) -> str:
+        return name
+
+
+def bibtex_entries(text: str) -> Iterator[Entry | Problem]:
+    """Entries are parsed one at a time, since the parser takes a broken one for a comment and says nothing."""
+    parser = BibTexParser(ignore_nonstandard_types=False)
+    parser.expect_multiple_parse = True
+    database = parser.bib_database
+    database.strings = _Abbreviations(database.strings)  # pyright: ignore[reportAttributeAccessIssue]
+    parsed: list[tuple[int, dict[str, str]]] = []
+    for line, kind, block in _blocks(_COMMENT_LINE.sub("", text)):
+        database.entries.clear()
+        try:
+            parser.parse(block if kind in _NO_ENTRY else _MISSING_KEY.sub(rf"\1{_NO_KEY},", block))
+        except Exception:  # the parser has no error type of its own, and deep braces exhaust its stack
+            database.entries.clear()
+        parsed += [(line, fields) for fields in database.entries]
+        if not database.entries and kind not in _NO_ENTRY:
+            yield Problem(line, "the entry is not valid BibTeX: check its key, braces and commas")
+    by_key = {fields["ID"].lower(): fields for _, fields in parsed}
+    for line, fields in parsed:
+        if fields["ENTRYTYPE"] != "proceedings":
+            volume = by_key.get(fields.get("crossref", "").lower(), {})
+            inherited = {
+                "booktitle": volume.get("booktitle") or volume.get("title", ""),
+                "year": volume.get("year", ""),
+            }
+            yield _entry(line, inherited | fields)
+
+
+def _blocks(text: str) -> Iterator[tuple[int, str, str]]:
+    starts = [(found.start(), found[1].lower()) for found in _ENTRY_START.finditer(text)]
+    line = 1
+    for (start, kind), (end, _) in pairwise([(0, ""), *starts, (len(text), "")]):
+        if kind:
+            yield line, kind, text[start:end]
+        line += text.count("\n", start, end)
+
+
+def _entry(line: int, fields: dict[str, str]) -> Entry:
+    def first(*names: str) -> str:
+        return next(filter(None, map(fields.get, names)), "")
+
+    places = (fields.get(name, "") for name in ("eprint", "arxivid", "note", "howpublished"))
+    volume = f"{first('journal')} {first('volume')}"  # DBLP: CoRR abs/2101.00001
+    return Entry(
+        line,
+        key="" if fields["ID"] == _NO_KEY else fields["ID"],
+        authors=_split_names(first("author")),
+        arxiv_id=next(filter(None, map(normal_arxiv_id, (*places, volume))), ""),
+        urls=" ".join(first(name) for name in ("pdf", "url", "howpublished")),
+        **{name: first(*names) for name, names in FIELDS["bibtex"].items()},
+    )
+
+
+def _split_names(text: str) -> tuple[str, ...]:
+    """An `and` inside braces is part of an organisation's name."""
+    names, depth, start = [], 0, 0
+    for found in _AND_OR_BRACE.finditer(text):
+        depth += {"{": 1, "}": -1}.get(found[0], 0)
+        if depth == 0 and found[0] != "}":
+            names.append(text[start : found.start()])
+            start = found.end()
+    return (*names, text[start:])

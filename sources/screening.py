@@ -1,0 +1,89 @@
+"""Whether a title and an abstract are about attacks on machine learning. The rules are in screening.toml."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+from itertools import product
+
+from ahocorasick import Automaton
+
+from .protocol import Query
+
+_OTHER_SENSE = "other_senses"
+_OWN = "own "  # begins the name of a concept from a user's query, which no other sense hides
+_ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
+_WORD_BYTES = bytes(byte if chr(byte).isalnum() or byte > 127 else ord(" ") for byte in range(256))
+_WIDE_PUNCTUATION = re.compile(r"[^\w\x00-\x7f]")
+
+
+@dataclass(frozen=True, slots=True)
+class _Rule:
+    name: str
+    needs: frozenset[str]
+    unless: frozenset[str] = frozenset()
+
+
+class Screen:
+    """Papers that match one of `own_queries` pass too, since the user asked for them."""
+
+    def __init__(self, own_queries: Iterable[Query] = ()) -> None:
+        data = tomllib.loads((files(__package__) / "screening.toml").read_text(encoding="utf-8"))
+        concepts = {name: [p for line in lines for p in _expand(line)] for name, lines in data["concepts"].items()}
+        self._rules = [_Rule(r["name"], frozenset(r["all"]), frozenset(r.get("unless", ()))) for r in data["rule"]]
+        for query in own_queries:
+            lists = {f"{_OWN}{phrases}": list(phrases) for phrases in query}
+            concepts |= lists
+            self._rules.append(_Rule("matches one of the user's queries", frozenset(lists)))
+        self._phrases = _automaton(concepts)
+
+    def reason_to_keep(self, title: str | None, abstract: str | None) -> str | None:
+        """The first rule that holds, or None for a paper that is off topic."""
+        in_title, in_abstract = self._concepts(title), self._concepts(abstract)
+        found = in_title | in_abstract | {f"title.{concept}" for concept in in_title}
+        if not (abstract and abstract.strip()):
+            found.add("no_abstract")
+        return next((r.name for r in self._rules if r.needs <= found and r.unless.isdisjoint(found)), None)
+
+    def _concepts(self, text: str | None) -> set[str]:
+        if not text:
+            return set()
+        hits = list(self._phrases.iter(f" {_words(text)} "))
+        found = {concept for _, (_, concepts) in hits for concept in concepts}
+        if _OTHER_SENSE not in found:
+            return found
+        # Neighbouring phrases share a space, which is no overlap.
+        masked = {at for end, (size, concepts) in hits if _OTHER_SENSE in concepts for at in range(end - size + 2, end)}
+        return {
+            concept
+            for end, (size, concepts) in hits
+            for concept in concepts
+            if concept.startswith(_OWN) or masked.isdisjoint(range(end - size + 2, end))
+        }
+
+
+def _automaton(concepts: dict[str, list[str]]) -> Automaton:
+    by_spelling: dict[str, set[str]] = {}
+    for concept, phrases in concepts.items():
+        for phrase in phrases:
+            for ending in ("",) if phrase.endswith("*") else (" ", "s "):
+                by_spelling.setdefault(f" {_words(phrase)}{ending}", set()).add(concept)
+    automaton = Automaton()
+    for spelling, meanings in by_spelling.items():
+        automaton.add_word(spelling, (len(spelling), tuple(meanings)))
+    automaton.make_automaton()
+    return automaton
+
+
+def _expand(line: str) -> Iterator[str]:
+    """`fool|{data,model} theft` gives `fool`, `data theft` and `model theft`."""
+    for pattern in line.split("|"):
+        pieces = _ALTERNATIVES.split(pattern)
+        yield from map("".join, product(*(piece.split(",") if n % 2 else [piece] for n, piece in enumerate(pieces))))
+
+
+def _words(text: str) -> str:
+    # Translating bytes is several times quicker than a pattern, and every run screens every paper.
+    plain = text.lower() if text.isascii() else _WIDE_PUNCTUATION.sub(" ", text.casefold())
+    return b" ".join(plain.encode().translate(_WORD_BYTES).split()).decode()
