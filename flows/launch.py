@@ -9,9 +9,9 @@ from ..schemas.errors import UsageError
 from ..schemas.home import Home
 from ..schemas.settings import Settings, load_settings
 from ..schemas.vocabulary import Extractor
-from ..warehouse import connect
 from ..warehouse.engine import Row
 from ..warehouse.locks import hold
+from ..warehouse.reader import require_warehouse
 from . import batch, stages
 from .inputs import list_files, printable
 from .orchestration import has_own_server, prefect_server
@@ -50,13 +50,13 @@ def refresh(home: Home, flags: dict[str, Any]) -> Row:
 
 
 def export_batch(home: Home, path: Path) -> dict[str, int]:
-    connect(home).close()
+    require_warehouse(home)
     with open_run(home, load_settings(home, batch=True, extractor=Extractor.LLM), "batch export") as run:
         return batch.export_requests(run, path)
 
 
 def import_batch(home: Home, path: Path) -> Row:
-    connect(home).close()
+    require_warehouse(home)
     with open_run(home, load_settings(home, batch=True, extractor=Extractor.LLM), "batch import") as run:
         batch.import_results(run, path)
     return run.summary

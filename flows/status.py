@@ -6,6 +6,7 @@ from ..schemas.vocabulary import Extractor, RunStatus
 from ..warehouse import connect
 from ..warehouse.engine import Connection, Row, select
 from ..warehouse.locks import running_command
+from ..warehouse.reader import require_warehouse
 
 _RECENT_RUNS = 5
 _TOTALS = """
@@ -21,6 +22,7 @@ _TOTALS = """
 
 
 def read_status(home: Home) -> Row:
+    require_warehouse(home)
     with connect(home) as db:
         running = running_command(home)
         runs = select(db, "FROM runs ORDER BY run_id DESC LIMIT ?", _RECENT_RUNS)

@@ -16,10 +16,16 @@ _ROWS_PER_FETCH = 10_000
 
 
 def connect(home: Home | Path | str | None = None) -> Connection:
-    """A read-only DuckDB connection to the warehouse as it is now. It never blocks a writer."""
+    """A read-only DuckDB connection to the warehouse as it is now. It never blocks a writer.
+
+    A home with no warehouse gets a new one, with the starter data.
+    """
     home = Home.locate(home)
     if not home.warehouse.exists():
-        raise AttackbaseError(f"there is no warehouse in {home.root} yet: run 'attackbase ingest' or 'refresh' first")
+        from ..schemas.settings import load_settings
+        from .publish import create
+
+        create(home, "create", with_starter=load_settings(home).starter)
     try:
         db = open_file(home.warehouse, read_only=True)
     except duckdb.Error as error:
@@ -32,6 +38,12 @@ def connect(home: Home | Path | str | None = None) -> Connection:
     with edit(home, "migrate"):
         pass
     return open_file(home.warehouse, read_only=True)
+
+
+def require_warehouse(home: Home) -> None:
+    """For the commands to which a new warehouse would be no answer."""
+    if not home.warehouse.exists():
+        raise AttackbaseError(f"there is no warehouse in {home.root} yet: run 'attackbase ingest' or 'refresh' first")
 
 
 def run_user_query(db: Connection, query: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
