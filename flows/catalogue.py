@@ -85,16 +85,13 @@ class Catalogue:
         paper = self.paper(paper_id)
         abstract = max(paper["abstract"] or "", abstract or "", key=lambda text: (len(text), text)) or None
         links = sorted({*paper["pdf_urls"], *pdf_urls}, key=lambda url: _link_order(url, paper["arxiv_id"]))
-        has_new_chance = {
-            PaperStatus.NO_PDF: len(links) > len(paper["pdf_urls"]),
-            PaperStatus.SCREENED_OUT: abstract != paper["abstract"],
-        }
+        has_new_chance = paper["status"] == PaperStatus.NO_PDF and len(links) > len(paper["pdf_urls"])
         self.update(
             paper_id,
             abstract=abstract,
             pdf_urls=links,
             is_retracted=paper["is_retracted"] or is_retracted,
-            status=PaperStatus.WAITING if has_new_chance.get(paper["status"]) else paper["status"],
+            status=PaperStatus.WAITING if has_new_chance else paper["status"],
         )
 
     def write(self, db: Connection) -> None:

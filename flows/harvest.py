@@ -48,16 +48,18 @@ def search_sources(run: Run) -> None:
 def _harvest(run: Run, service: Service, source: Source) -> Row:
     """Window by window, oldest first. The row of an incomplete harvest starts at the first window that is missing."""
     settings, today = run.settings, datetime.now(UTC).date()
+    last_day = min(today, date(settings.last_year or today.year, 12, 31))
     groups = search_groups(settings)
     search_key = hashlib.sha256(repr((groups, settings.first_year, service.scope(settings))).encode()).hexdigest()[:12]
     with connect(run.home) as db:
         query = "FROM harvests WHERE source = ? AND search_key = ? ORDER BY run_id DESC LIMIT 2"
         earlier = select(db, query, source.name, search_key)
-    first_day = max(date(settings.first_year, 1, 1), _resumption(earlier[0], service.overlap) if earlier else date.min)
+    resumption = min(_resumption(earlier[0], service.overlap), last_day) if earlier else date.min
+    first_day = max(date(settings.first_year, 1, 1), resumption)
     n_stalls = sum(row["outcome"] == FailureKind.OUT_OF_BUDGET and row["since"] == first_day for row in earlier)
-    row = {"source": source.name, "search_key": search_key, "until": today, "n_results": 0, "outcome": _UNFINISHED}
+    row = {"source": source.name, "search_key": search_key, "until": last_day, "n_results": 0, "outcome": _UNFINISHED}
     log.info("Searching %s from %s", source.name, first_day)
-    for since, until in _windows(first_day, today, n_stalls):
+    for since, until in _windows(first_day, last_day, n_stalls):
         if row["outcome"] == _UNFINISHED:
             row["since"] = since
             run.add(HARVESTS, row)  # stands if the run is cut short
@@ -71,12 +73,7 @@ def _harvest(run: Run, service: Service, source: Source) -> Row:
         row |= {"since": first_day, "outcome": _COMPLETE}
     else:
         run.counts["n_failed"] += 1
-        log.warning(
-            "%s (%s); the next run searches again from %s",
-            row["message"],
-            row["outcome"],
-            _resumption(row, service.overlap),
-        )
+        log.warning("%s (%s); the days from %s wait for the next run", row["message"], row["outcome"], row["since"])
     run.add(HARVESTS, row)
     return row
 
