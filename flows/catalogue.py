@@ -35,11 +35,13 @@ class Catalogue:
         self._aliases_of: dict[str, list[str]] = {}
         self._mentions: dict[str, dict[str, Row]] = {}  # each paper's citations by `mention_key`
         self._index = PaperIndex()
+        self._next_position = 0
         self._changed: set[str] = set()
         self._has_new_aliases = False
 
     def load(self, db: Connection) -> None:
         self.papers = {row["paper_id"]: row for row in select(db, f"FROM {PAPERS.name} ORDER BY position")}
+        self._next_position = max((paper["position"] for paper in self.papers.values()), default=-1) + 1
         self._aliases = dict(db.execute("SELECT alias_id, paper_id FROM paper_aliases").fetchall())
         for alias_id, kept_id in self._aliases.items():
             self._aliases_of.setdefault(kept_id, []).append(alias_id)
@@ -121,8 +123,9 @@ class Catalogue:
             "is_listed_venue": False,
             "is_catalogued": False,
             "pdf_urls": [],
-            "position": len(self.papers) + len(self._aliases),
+            "position": self._next_position,
         }
+        self._next_position += 1
         self._changed.add(paper_id)
         return paper_id
 
