@@ -89,7 +89,7 @@ def _locations_key(settings: Settings, paper: Row) -> str:
 
 def _dead_end_marker(run: Run, paper: Row) -> Path:
     """An empty file that says: these locations gave no PDF. Losing it costs one more try."""
-    return run.home.warehouse.parent / "no_pdf" / _locations_key(run.settings, paper)
+    return run.home.root / "no_pdf" / _locations_key(run.settings, paper)
 
 
 def _conditions(settings: Settings, paper: Row) -> str:

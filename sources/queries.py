@@ -2,8 +2,8 @@
 
 import tomllib
 from functools import cache
-from importlib.resources import files
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 from ..schemas.search_settings import SearchSettings, parse_query
@@ -38,4 +38,4 @@ def _generated_queries() -> list[str]:
 
 @cache
 def _data() -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "queries.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).with_name("queries.toml").read_text(encoding="utf-8"))

@@ -4,8 +4,8 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from importlib.resources import files
 from itertools import product
+from pathlib import Path
 
 from ahocorasick import Automaton
 
@@ -29,7 +29,7 @@ class Screen:
     """Papers that match one of `own_queries` pass too, since the user asked for them."""
 
     def __init__(self, own_queries: Iterable[Query] = ()) -> None:
-        data = tomllib.loads((files(__package__) / "screening.toml").read_text(encoding="utf-8"))
+        data = tomllib.loads(Path(__file__).with_name("screening.toml").read_text(encoding="utf-8"))
         concepts = {name: [p for line in lines for p in _expand(line)] for name, lines in data["concepts"].items()}
         self._rules = [_Rule(r["name"], frozenset(r["all"]), frozenset(r.get("unless", ()))) for r in data["rule"]]
         for query in own_queries:

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from ..schemas.search_settings import SearchSettings, VenueSetting
@@ -92,4 +92,4 @@ def _index(venues: tuple[Venue, ...]) -> dict[str, str]:
 
 @cache
 def _data() -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "venues.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).with_name("venues.toml").read_text(encoding="utf-8"))

@@ -2,10 +2,10 @@
 
 import re
 
-_AND = re.compile(r",?\s+(?:and|&)\s+")
-_ET_AL = re.compile(r"[,\s]*\bet\.? al\b\.?|^others$|\[no author name available\]", re.IGNORECASE)
+_AND = re.compile(r"\s(?:and|&)\s")
+_ET_AL = re.compile(r"\bet\.? al\b\.?|^others$|\[no author name available\]", re.IGNORECASE)
 _SUFFIX = re.compile(r",\s*(?:Jr|Sr|II|III|IV)\b\.?")
-_SCOPUS_ID = re.compile(r"\s*\(\d+\)")
+_SCOPUS_ID = re.compile(r"\(\d+\)")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.[- ]?)+|[A-Z]{1,2}")
 
 

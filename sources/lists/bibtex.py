@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any, cast
 
 from bibtexparser.bparser import BibTexParser
 
@@ -27,12 +28,12 @@ class _Abbreviations(dict[str, str]):
 
 def bibtex_entries(text: str) -> Iterator[Entry | Problem]:
     """Entries are parsed one at a time, since the parser takes a broken one for a comment and says nothing."""
-    parser = BibTexParser(ignore_nonstandard_types=False)
+    parser = cast(Any, BibTexParser(ignore_nonstandard_types=False))
     parser.expect_multiple_parse = True
     database = parser.bib_database
-    database.strings = _Abbreviations(database.strings)  # pyright: ignore[reportAttributeAccessIssue]
+    database.strings = _Abbreviations(database.strings)
     parsed: list[tuple[int, dict[str, str]]] = []
-    for line, kind, block in _blocks(_COMMENT_LINE.sub("", text)):
+    for line, kind, block in _blocks(_COMMENT_LINE.sub("", text.replace("\N{NO-BREAK SPACE}", " "))):
         database.entries.clear()
         try:
             parser.parse(block if kind in _NO_ENTRY else _MISSING_KEY.sub(rf"\1{_NO_KEY},", block))

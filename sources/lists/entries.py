@@ -7,7 +7,7 @@ import tomllib
 import unicodedata
 from dataclasses import dataclass
 from datetime import date, timedelta
-from importlib.resources import files
+from pathlib import Path
 
 from pylatexenc.latex2text import LatexNodes2Text
 
@@ -17,11 +17,12 @@ from .authors import given_name_first
 
 logging.getLogger("pylatexenc").setLevel(logging.ERROR)  # an abstract's formulas are seldom well-formed
 
-FIELDS = tomllib.loads((files(__package__) / "fields.toml").read_text(encoding="utf-8"))
+FIELDS = tomllib.loads(Path(__file__).with_name("fields.toml").read_text(encoding="utf-8"))
 
 _LATEX = LatexNodes2Text()
 _MAX_LATEX_CHARACTERS = 20_000  # the converter is slow, and no abstract is longer
 _MARKUP = re.compile(r"</?(?:i|b|em|sub|sup|span|p|jats:\w+)(?:\s[^<>]*)?>")
+_UNPRINTED = re.compile(r"[{}]|\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f]")
 _ENTITY = re.compile(r"&#?\w+;")
 _YEAR = re.compile(r"(?<!\d)(1[89]\d\d|20\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 _GROUPED_YEAR = re.compile(r"^([12])[,.'’\s](\d{3})(?!\d)")
@@ -70,11 +71,11 @@ def locations_of(entry: Entry, citation: Citation) -> tuple[str, ...]:
 
 
 def plain_text(text: str) -> str:
-    """Without LaTeX, protective braces, HTML or line breaks."""
+    """Without LaTeX, protective braces, HTML, control codes or line breaks."""
     text = _MARKUP.sub("", without_entities(text))
     if "\\" in text and len(text) <= _MAX_LATEX_CHARACTERS:
         text = _from_latex(text)
-    text = re.sub(r"[{}]", "", text)
+    text = _UNPRINTED.sub("", text)
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 

@@ -8,7 +8,7 @@ import rispy
 from ...schemas.tabular import Problem
 from .entries import FIELDS, Entry
 
-_TAGGED = re.compile(r"\s*([A-Z][A-Z0-9])\s{1,2}-(?:\s+|$)(.*)")
+_TAGGED = re.compile(r"\s*([A-Z][A-Z0-9])\s{1,2}[-–—](?:\s+|$)(.*)")
 _AUTHOR_TAGS = ("AU", "A1")
 _LINK_TAGS = ("L1", "UR", "L2")
 _TAGS = {tag: tag for tags in (*FIELDS["ris"].values(), _AUTHOR_TAGS, _LINK_TAGS, ("TY", "AN")) for tag in tags}

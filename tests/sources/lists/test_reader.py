@@ -57,6 +57,18 @@ def test_every_format_gives_the_same_candidate(read, name, text):
 
 
 @pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.bib", BIBTEX.replace(" ", "\xa0")),
+        ("a.ris", RIS.replace("  -", " –")),
+        ("a.csv", ZOTERO.replace("DNNs", "\x1b[32mDNNs\x1b[0m")),
+    ],
+)
+def test_pasted_text_reads_like_clean_text(read, name, text):
+    assert read(name, text).candidates[0].citation == CITATION
+
+
+@pytest.mark.parametrize(
     ("cell", "names"),
     [
         ("Doe J., Roe R.K.", ("J. Doe", "R.K. Roe")),
