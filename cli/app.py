@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from . import batch, demo, inspection, mining, querying
+from . import assessment, batch, demo, exchange, inspection, measuring, mining, profiling, querying, rates, reporting
 from .options import HomeOption
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for group in (demo, mining, batch, inspection, querying):
+for group in (demo, mining, batch, inspection, querying, exchange, rates, reporting, profiling, assessment, measuring):
     app.add_typer(group.commands)
 
 
