@@ -1,1 +1,5 @@
-"""Success-rate estimates."""
+"""Success-rate estimates from the warehouse."""
+
+from .rates import Estimate, estimate_rate
+
+__all__ = ["Estimate", "estimate_rate"]
