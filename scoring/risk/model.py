@@ -1,0 +1,250 @@
+"""What an assessment is made of. Scores run from 0 to 10; factors, impacts and rates from 0 to 1."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from ...schemas.vocabulary import Family, Feedback, Knowledge, Mode, Objective
+from ..rates.answer import Estimate
+
+UNKNOWN = "unknown"
+
+
+class Formulas(StrEnum):
+    CORRECTED = auto()
+    PAPER = auto()
+
+
+class Section(StrEnum):
+    CHARACTERISTIC = auto()
+    FACTOR = auto()
+    IMPACT = auto()
+
+
+class Source(StrEnum):
+    NAMED = auto()  # FRAME's text names it
+    INFERRED = auto()  # it fills the grid that the named ones imply
+    ADDED = auto()  # it is outside FRAME
+
+
+class Span(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    id: str
+    meaning: str
+    value: float = 0.0  # unused for a characteristic
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """The options of a factor or impact run from safest to riskiest. UNKNOWN is always an answer too."""
+
+    id: str
+    section: Section
+    text: str
+    help: str
+    options: tuple[Option, ...]
+    frame: str = ""  # its number in FRAME's tables, such as F12 or T1
+    advice: str = ""  # how to reach a safer answer
+    is_graded: bool = False  # a judgement of degree, which may well be one step off
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """One model against one threat actor. `answers` has an option's id or UNKNOWN for every question."""
+
+    system: str
+    threat_actor: str
+    answers: Mapping[str, str]
+    description: str = ""
+    file_name: str | None = None
+    sha256: str | None = None  # of the file's text
+    label: str = ""  # set by the assessment, and unique in it
+
+
+@dataclass(frozen=True, slots=True)
+class Mitigation:
+    text: str
+    atlas_id: str | None = None
+
+
+class Need(NamedTuple):
+    """A feasibility factor, and the least answer with which the attack works at all."""
+
+    question: str
+    at_least: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Attack:
+    id: str
+    name: str
+    family: Family
+    title: str  # the family, in plain words
+    summary: str  # what the attacker does, in a sentence or two
+    source: Source
+    objective: Objective
+    route: str  # white_box, score, decision, transfer, metrics, myopic, direct or indirect
+    data: str  # what data the attacker needs: none, surrogate or training
+    knowledge: Knowledge
+    feedback: Feedback | None
+    is_training_time: bool
+    needs: tuple[Need, ...]
+    triggers: Mapping[Mode, Need | None]  # its modes, each with the factor of Eq. 2 or 3 if it needs an input
+    impacts: tuple[str, ...]  # question ids
+    only_for: Mapping[str, tuple[str, ...]]  # the characteristics that it is limited to
+    is_mitigated_by_retraining: bool
+    atlas_ids: tuple[str, ...]
+    nist_ids: tuple[str, ...]
+    owasp_ids: tuple[str, ...]
+    mitigations: tuple[Mitigation, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """One answer as a number. An unknown answer has the mean of its options, and their least and greatest."""
+
+    question: str
+    answer: str
+    span: Span
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ModeScore:
+    """`evidence.is_prior` means that no paper stands behind the rate: never show it as evidence."""
+
+    mode: Mode
+    trigger: Term | None
+    feasibility: float  # Eq. 1 to 3
+    scaled_feasibility: float  # Eq. 4
+    success_rate: Span  # Eq. 6, as used
+    likelihood: float  # Eq. 7
+    evidence: Estimate
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    factors: tuple[Term, ...]
+    modes: tuple[ModeScore, ...]  # only those that are possible
+    impacts: tuple[Term, ...]
+    likelihood: float  # Eq. 8
+    impact: float  # Eq. 5
+    retraining_rate: float | None = None  # what the paper's formulas multiply the score by
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """One attack on one profile. `low` to `high` spans the rates' ranges and all that an unknown answer could be."""
+
+    attack: Attack
+    score: float
+    low: float
+    high: float
+    explanation: Explanation
+
+    @property
+    def n_papers(self) -> int:
+        return len({vote.paper_id for mode in self.explanation.modes for vote in mode.evidence.votes})
+
+    @property
+    def n_own_measurements(self) -> int:
+        return sum(len(mode.evidence.own_rows) for mode in self.explanation.modes)
+
+    @property
+    def uses_prior(self) -> bool:
+        return any(mode.evidence.is_prior for mode in self.explanation.modes)
+
+    @property
+    def evidence_summary(self) -> str:
+        """Such as '12 papers', '3 own', 'prior' or '12 papers + prior'."""
+        parts = [f"{self.n_own_measurements} own"] if self.n_own_measurements else []
+        parts += [f"{self.n_papers} paper{'s' * (self.n_papers > 1)}"] if self.n_papers else []
+        return " + ".join([*parts, *["prior"] * self.uses_prior])
+
+
+@dataclass(frozen=True, slots=True)
+class Risk:
+    """A family of attacks on one profile. It scores as its worst variant, which comes first."""
+
+    rank: int
+    rank_range: tuple[int, int]  # if any one graded answer is a step off, or an unknown one is anything
+    profile: Profile
+    variants: tuple[Variant, ...]
+
+    @property
+    def worst(self) -> Variant:
+        return self.variants[0]
+
+    @property
+    def attack(self) -> Attack:
+        return self.worst.attack
+
+    @property
+    def family(self) -> Family:
+        return self.attack.family
+
+    @property
+    def score(self) -> float:
+        return self.worst.score
+
+    @property
+    def low(self) -> float:
+        return max(variant.low for variant in self.variants)
+
+    @property
+    def high(self) -> float:
+        return max(variant.high for variant in self.variants)
+
+
+@dataclass(frozen=True, slots=True)
+class RuledOut:
+    profile: Profile
+    attack: Attack
+    reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One answer made a step safer, or adversarial retraining, where `question` is None."""
+
+    profile: Profile
+    question: str | None
+    before: str
+    after: str
+    advice: str
+    cut: float  # points off the sum of all risks' scores
+    share: float  # the same as a share of that sum
+    effects: Mapping[Family, tuple[float, float]]  # each changed risk's score before and after, greatest cut first
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    attackbase_version: str
+    formulas: Formulas
+    catalogue_version: str
+    catalogue_sha256: str  # of the questionnaire and catalogue files
+    editions: Mapping[str, str]  # by atlas, nist and owasp
+    evidence_sha256: str  # of every rate that could be drawn on
+    n_papers: int  # with a rate in the warehouse
+    is_retrained: bool
+    overrides: Mapping[str, str]  # answers that replace those of the files
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    profiles: tuple[Profile, ...]  # as scored, so with the overrides
+    risks: tuple[Risk, ...]  # best first
+    ruled_out: tuple[RuledOut, ...]
+    changes: tuple[Change, ...]  # greatest cut first
+    provenance: Provenance
+    notes: tuple[str, ...] = ()  # what to know before relying on it, as sentences
+    baseline: "Assessment | None" = None  # for a what-if, the assessment without it
