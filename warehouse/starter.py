@@ -10,8 +10,6 @@ FOLDER = Path(__file__).with_name("starter_data")
 
 def load_starter(db: Connection) -> None:
     """For a warehouse with no papers yet."""
-    if not FOLDER.exists():
-        return
     db.execute(f"""
         INSERT INTO {PAPERS.name} BY NAME
         SELECT * EXCLUDE (sha256, role, model), 'mined' AS status, false AS is_retracted, true AS is_catalogued,
