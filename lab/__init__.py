@@ -1,0 +1,1 @@
+"""Measures attacks on one's own model. It needs the extra `lab`."""
