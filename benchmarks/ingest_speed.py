@@ -29,15 +29,18 @@ class Usage:
     worker_peaks: tuple[float, float]  # MB, over the first half of the run and over all of it
 
 
-def ingest(home: Path, folder: Path, *flags: str) -> Usage:
+def ingest(home: Path, folder: Path, *flags: str, n_cores: int = 2) -> Usage:
     command = [sys.executable, "-P", "-m", "attackbase.cli", "--home", str(home), "ingest", str(folder)]
     before, began, samples = os.times(), time.monotonic(), [0.0]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = psutil.Popen([*command, "--no-starter", "--extractor", "rules", *flags], **quiet)
+    process = psutil.Popen(
+        [*command, "--no-starter", "--extractor", "rules", "--workers", str(n_cores), *flags], **quiet
+    )
+    process.cpu_affinity(process.cpu_affinity()[:n_cores])
     while process.poll() is None:
         with suppress(psutil.Error):
             samples.append(max(map(megabytes, process.children()), default=0))
-        time.sleep(0.1)
+        time.sleep(0.2)
     # Without OCR a scan fails, which gives status 3.
     if process.returncode not in (0, 3):
         sys.exit(f"ingest ended with status {process.returncode}")
@@ -70,15 +73,15 @@ def main() -> None:
     pdfs = sorted(arguments.folder.glob("*.pdf"))
     n_pages = sum(pymupdf.open(pdf).page_count for pdf in pdfs)
     with tempfile.TemporaryDirectory() as scratch:
-        one = ingest(Path(scratch, "one"), arguments.folder, "--no-ocr", "--workers", "1")
-        two = ingest(Path(scratch, "two"), arguments.folder, "--no-ocr", "--workers", "2")
-        ocr = ingest(Path(scratch, "ocr"), arguments.folder, "--workers", "2")
-        again = ingest(Path(scratch, "ocr"), arguments.folder, "--workers", "2")
+        one = ingest(Path(scratch, "one"), arguments.folder, "--no-ocr", n_cores=1)
+        two = ingest(Path(scratch, "two"), arguments.folder, "--no-ocr")
+        ocr = ingest(Path(scratch, "ocr"), arguments.folder)
+        again = ingest(Path(scratch, "ocr"), arguments.folder)
     peer = peer_seconds_per_page(pdfs, arguments.peer_every)
     print(f"{len(pdfs)} papers, {n_pages} pages; pymupdf4llm takes {peer:.3f} CPU s a page")
     for name, usage in (("without OCR", two), ("with OCR", ocr)):
         print(f"ingest {name}: {usage.cpu / n_pages:.3f} CPU s a page, {usage.cpu / n_pages / peer:.3f} of the peer's")
-    print(f"two workers against one: {one.wall / two.wall:.2f} times as fast")
+    print(f"two cores against one: {one.wall / two.wall:.2f} times as fast")
     print(f"a second run: {again.wall / ocr.wall:.3f} of the first's time")
     print("one worker's peak MB, at half and at the end: {:.0f}, {:.0f}".format(*one.worker_peaks))
     print(f"a worker's peak MB with OCR: {ocr.worker_peaks[1]:.0f}")

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 # For estimates. The validation's share and the replies' sizes are means over the reference papers.
-_VALIDATION_SHARE = 0.7
-_REPLY_TOKENS = 2000
+_VALIDATION_SHARE = 0.75
+_REPLY_TOKENS = 1400
 # No text has more tokens than this many times the estimate, short of pure symbols.
 _WORST_INPUT = 2
 
