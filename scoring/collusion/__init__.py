@@ -1,0 +1,1 @@
+"""Which feasible attacks strengthen which. This annotates a ranking and never changes a score."""
