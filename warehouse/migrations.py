@@ -5,6 +5,7 @@ New tables, columns and comments need no step: rows are copied by column name in
 
 from pathlib import Path
 
+from ..schemas.chart_views import CHARTS
 from ..schemas.errors import AttackbaseError
 from ..schemas.relations import DERIVED, TABLES
 from .engine import FORMAT_VERSION, Connection, attach, format_version, open_file
@@ -29,7 +30,7 @@ def migrate(old_copy: Path, new: Path) -> None:
 
 def _copy_tables(db: Connection) -> None:
     found = db.execute("SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = 'earlier'").fetchall()
-    rebuilt = {table.name for table in (FORMAT, *DERIVED)}
+    rebuilt = {table.name for table in (FORMAT, *DERIVED, *CHARTS)}
     for schema, table_name in found:
         name = f"{schema}.{table_name}".removeprefix("main.")
         if name in rebuilt:

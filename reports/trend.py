@@ -1,0 +1,62 @@
+"""The trend report: what the literature attacks, how well that works, and where evidence is missing."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from ..schemas.chart_views import ALL_DOMAINS
+from ..schemas.home import Home
+from ..schemas.spelling import parse_value
+from ..schemas.vocabulary import Domain
+from ..warehouse import connect
+from ..warehouse.engine import Connection, Row
+from .page import page_path, render, write_page
+from .trend_sections import comparisons, sections
+
+MAX_RECORDS = 5000
+MAX_TABLE_BYTES = 7_000_000  # the rest of the page takes under 2 MB
+_PLACES_PER_RECORD = 12
+
+
+def write_trend_report(home: Home | Path | str | None, path: Path | str, *, domain: Domain | str | None = None) -> Path:
+    """Writes one self-contained HTML file, atomically, and returns its absolute path."""
+    path = page_path(path)
+    scope = ALL_DOMAINS if domain is None else parse_value(Domain, domain).value
+    with connect(home) as db:
+        [summary] = _select(db, "summary", scope=scope)
+        has_papers = summary["n_papers"] > 0
+        write_page(
+            path,
+            "trend.html",
+            domain=None if domain is None else scope,
+            summary=summary,
+            comparisons=comparisons(db) if has_papers else [],
+            sections=sections(db, scope) if has_papers else [],
+            records=_table_rows(db, scope),
+        )
+    return path
+
+
+def _table_rows(db: Connection, scope: str) -> list[Markup]:
+    rows, size = [], 0
+    for record in _select(db, "records", scope=scope, n_records=MAX_RECORDS, n_places=_PLACES_PER_RECORD):
+        row = render("record.html", record=record, links=_links(record))
+        size += len(row.encode())
+        if size > MAX_TABLE_BYTES:
+            break
+        rows.append(row)
+    return rows
+
+
+def _links(paper: Row) -> dict[str, str]:
+    """An id is only ever the path of a fixed host, so it can name no other address or scheme."""
+    resolvers = (("DOI", "https://doi.org/", paper["doi"]), ("arXiv", "https://arxiv.org/abs/", paper["arxiv_id"]))
+    return {name: address + quote(identifier) for name, address, identifier in resolvers if identifier}
+
+
+def _select(db: Connection, name: str, **parameters: str | int) -> list[Row]:
+    query = (Path(__file__).with_name("queries") / f"{name}.sql").read_text(encoding="utf-8")
+    cursor = db.execute(query, parameters)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]

@@ -1,0 +1,110 @@
+"""Reads each chart's view and joins it with its drawing, words, SQL and data."""
+
+import io
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from ..schemas import chart_views as views
+from ..schemas.chart_views import ALL_DOMAINS, CHARTS
+from ..schemas.relations import Relation
+from ..schemas.vocabulary import Family
+from ..warehouse.engine import Connection, Row, literal, select
+from ..warehouse.formats import write_csv
+from ..warehouse.layout import chart_query
+from . import trend_charts as draw
+
+_WORDS = tomllib.loads(Path(__file__).with_name("trend.toml").read_text(encoding="utf-8"))
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    view: Relation
+    rows: list[Row]
+    drawings: list[Markup]
+    n_papers: int
+    query: str
+    definition: str
+    title: str
+    note: str
+    caution: str | None = None
+    figure: int | None = None
+    is_wide: bool = False
+
+    @property
+    def csv_address(self) -> str:
+        output = io.StringIO()
+        write_csv(self.view.column_names, (list(row.values()) for row in self.rows), output)
+        return f"data:text/csv;charset=utf-8,{quote(output.getvalue(), safe=',')}"
+
+
+def sections(db: Connection, scope: str) -> list[Section]:
+    """`scope` is a domain, or all of them."""
+    by_size = [
+        row["domain"] for row in select(db, f"FROM {views.PAPERS_BY_DOMAIN.name} ORDER BY n_papers DESC, domain")
+    ]
+    rank = {name: place for place, name in enumerate([ALL_DOMAINS, *by_size])}
+    return [_section(db, view, scope, rank) for view in CHARTS]
+
+
+def comparisons(db: Connection) -> list[Row]:
+    """FRAME's published shares, each with the row of ours that answers to it."""
+    found = []
+    for published in _WORDS["published"]:
+        condition = " AND ".join(f"{column} = {literal(value)}" for column, value in published["row"].items())
+        rows = select(db, f"FROM {published['view']} WHERE {condition}")
+        found.append({"bound": "", **published, "ours": rows[0] if rows else {"share": 0, "record_share": 0}})
+    return found
+
+
+def _section(db: Connection, view: Relation, scope: str, rank: dict[str, int]) -> Section:
+    query = f"SELECT * FROM {view.name}{_condition(view, scope)} ORDER BY ALL"
+    rows = select(db, query)
+    rows.sort(
+        key=lambda row: (rank.get(row["domain"], len(rank)), list(Family).index(row.get("family", Family.EVASION)))
+    )
+    in_scope = [row for row in rows if row["domain"] == scope]
+    if view is views.PAPERS_BY_DOMAIN:
+        in_scope = rows
+    elif view is views.PAPERS_BY_YEAR and scope == ALL_DOMAINS:
+        rows = rows[len(in_scope) :] + in_scope
+    n_papers = in_scope[0]["n_total"] if in_scope else 0
+    drawings = _drawings(view, rows, scope) if n_papers else []
+    return Section(view, rows, drawings, n_papers, query, chart_query(view), **_WORDS["charts"][view.name])
+
+
+def _condition(view: Relation, scope: str) -> str:
+    if view in (views.SUCCESS_BY_YEAR, views.SUCCESS_BY_DEFENCE):
+        return f" WHERE domain = {literal(scope)}"
+    if scope == ALL_DOMAINS or view is views.PAPERS_BY_DOMAIN:
+        return ""
+    if view is views.PAPERS_BY_YEAR:
+        return f" WHERE domain = {literal(scope)}"
+    # One domain stands beside all, for comparison.
+    return f" WHERE domain IN ({literal(scope)}, {literal(ALL_DOMAINS)})"
+
+
+def _drawings(view: Relation, rows: list[Row], scope: str) -> list[Markup]:
+    match view:
+        case views.PAPERS_BY_DOMAIN:
+            published = {p["row"]["domain"]: p["share"] for p in _WORDS["published"] if p["view"] == view.name}
+            return [draw.domain_bars(rows, scope, published)]
+        case views.PAPERS_BY_YEAR:
+            return [draw.year_bars([row for row in rows if row["domain"] != ALL_DOMAINS])]
+        case views.OBJECTIVES:
+            return [draw.stacked_shares(rows, "objective")]
+        case views.KNOWLEDGE:
+            return [draw.stacked_shares(rows, "knowledge")]
+        case views.PHYSICAL_SHARE:
+            return [draw.physical_bars(rows, scope, {})]
+        case views.SUCCESS_BY_MODE:
+            return [draw.rate_dots(rows, "domain", "mode")]
+        case views.SUCCESS_BY_YEAR:
+            return draw.family_panels(rows)
+        case views.SUCCESS_BY_DEFENCE:
+            return [draw.rate_dots(rows, "family", "defence")]
+        case _:
+            return [draw.coverage_map(rows)]

@@ -1,0 +1,16 @@
+WITH $records,
+votes AS (
+    SELECT domain, objective, paper_id, count(*) AS n, 1 / count(*) OVER (PARTITION BY domain, paper_id) AS vote
+    FROM records
+    GROUP BY domain, objective, paper_id
+)
+SELECT
+    domain, objective,
+    count(*) AS n_papers,
+    sum(n) AS n_records,
+    (SELECT count(DISTINCT paper_id) FROM votes WHERE domain = v.domain) AS n_total,
+    round(sum(vote) / sum(sum(vote)) OVER (PARTITION BY domain), 6) AS share,
+    round(sum(n) / sum(sum(n)) OVER (PARTITION BY domain), 6) AS record_share
+FROM votes AS v
+GROUP BY domain, objective
+ORDER BY domain, objective
