@@ -2,17 +2,21 @@
 
 import hashlib
 import json
+import logging
 
 from ..extractors.expand import Expansion
 from ..extractors.versions import extractor_version
 from ..schemas.relations import ATTACKS, EXTRACTIONS, MEASUREMENTS, QUARANTINE, Relation
 from ..schemas.vocabulary import DocumentStatus, Extractor, Origin, PaperStatus
 from ..warehouse.engine import Row
+from ..warehouse.starter import starter_extraction_id
 from .run import Run
 
+log = logging.getLogger(__name__)
 
-def extraction_id_of(sha256: str, extractor: str, origin: str = "mined") -> str:
-    return _short_hash(sha256, extractor, origin)
+
+def extraction_id_of(sha256: str, extractor: str) -> str:
+    return _short_hash(sha256, extractor, Origin.MINED)
 
 
 def load_file(
@@ -30,13 +34,15 @@ def load_file(
         "extractor_version": extractor_version(extractor),
         **details,
     }
+    if extractor is Extractor.RULES and starter_extraction_id(extraction["paper_id"]) in run.extractions:
+        log.info("%s is in the starter data, whose reading counts in place of the rules'", document["file_name"])
     run.set_document(document | {"status": DocumentStatus.MINED})
     run.catalogue.update(document["paper_id"], status=PaperStatus.MINED)
     return _load_expansion(run, extraction, expansion)
 
 
 def _load_expansion(run: Run, extraction: Row, expansion: Expansion) -> Row:
-    extraction_id = extraction_id_of(extraction["sha256"], extraction["extractor"], extraction["origin"])
+    extraction_id = extraction_id_of(extraction["sha256"], extraction["extractor"])
     owner = {"extraction_id": extraction_id}
     attacks, bad_attacks = _checked(ATTACKS, expansion.attacks)
     measurements, bad_measurements = _checked(MEASUREMENTS, expansion.measurements)

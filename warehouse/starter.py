@@ -6,6 +6,11 @@ from ..schemas.relations import ATTACKS, EXTRACTIONS, MEASUREMENTS, PAPERS
 from .engine import Connection, literal
 
 FOLDER = Path(__file__).with_name("starter_data")
+_PREFIX = "starter-"
+
+
+def starter_extraction_id(paper_id: str) -> str:
+    return _PREFIX + paper_id
 
 
 def load_starter(db: Connection) -> None:
@@ -17,14 +22,14 @@ def load_starter(db: Connection) -> None:
         FROM {_file("papers")};
 
         INSERT INTO {EXTRACTIONS.name} BY NAME
-        SELECT 'starter-' || paper_id AS extraction_id, paper_id, sha256, role, model, 'llm' AS extractor,
+        SELECT '{_PREFIX}' || paper_id AS extraction_id, paper_id, sha256, role, model, 'llm' AS extractor,
             'starter' AS origin, false AS is_supplement, true AS is_validated
         FROM {_file("papers")}
     """)
     for table, name in ((ATTACKS, "attacks"), (MEASUREMENTS, "measurements")):
         db.execute(f"""
             INSERT INTO {table.name} BY NAME
-            SELECT * EXCLUDE paper_id, 'starter-' || paper_id AS extraction_id FROM {_file(name)}
+            SELECT * EXCLUDE paper_id, '{_PREFIX}' || paper_id AS extraction_id FROM {_file(name)}
         """)
 
 
