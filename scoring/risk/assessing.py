@@ -1,0 +1,142 @@
+"""From profiles and evidence to an assessment."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+
+from ...schemas.errors import UsageError
+from ...schemas.home import Home
+from ...schemas.spelling import parse_value
+from ...warehouse import connect
+from ...warehouse.engine import Connection
+from ..rates import Evidence, Filters, load_evidence
+from . import catalogue, datafiles
+from .model import UNKNOWN, Assessment, Attack, Formulas, Profile, Provenance, Risk
+from .profiles import checked, read_profiles
+from .questionnaire import normalise, parse_answers
+from .ranking import best_changes, rank
+from .scorer import Scorer
+
+
+def assess(
+    *profiles: Profile | str | PathLike[str],
+    formulas: str = Formulas.CORRECTED,
+    retrain: bool = False,
+    overrides: Mapping[str, str] | None = None,
+    home: Home | Path | str | None = None,
+) -> Assessment:
+    """Ranks the risks of one or more profiles, given as files or objects. docs/assessment.md gives the method.
+
+    `retrain` and `overrides` (answers by question, for every profile) ask what if. Faulty answers raise UsageError.
+    """
+    if not profiles:
+        raise UsageError("give at least one profile")
+    chosen, changed = parse_value(Formulas, formulas), parse_answers(overrides or {})
+    files = iter(read_profiles([Path(item) for item in profiles if not isinstance(item, Profile)]))
+    read = [checked(item) if isinstance(item, Profile) else next(files) for item in profiles]
+    with connect(home) as db:
+        evidence = _load(db, {profile.system for profile in read})
+    return assess_with(read, evidence, formulas=chosen, retrain=retrain, overrides=changed)
+
+
+def _load(db: Connection, systems: set[str]) -> dict[str, Evidence]:
+    literature = load_evidence(db)
+    evidence = dict.fromkeys(systems, literature)
+    measured = [name for (name,) in db.execute("SELECT DISTINCT system FROM own_measurements ORDER BY 1").fetchall()]
+    for system in systems:
+        alike = [name for name in measured if normalise(name) == normalise(system)]
+        if alike:
+            evidence[system] = load_evidence(db, Filters(system=system if system in alike else alike[0]))
+    return evidence
+
+
+def assess_with(
+    profiles: Sequence[Profile],
+    evidence: Mapping[str, Evidence],
+    *,
+    formulas: Formulas = Formulas.CORRECTED,
+    retrain: bool = False,
+    overrides: Mapping[str, str] | None = None,
+    attacks: Sequence[Attack] | None = None,
+) -> Assessment:
+    """The same with no file or warehouse. `evidence` is by system, and all answers are option ids."""
+    overrides = dict(overrides or {})
+    baseline = assess_with(profiles, evidence, formulas=formulas, attacks=attacks) if retrain or overrides else None
+    profiles = [replace(profile, answers={**profile.answers, **overrides}) for profile in _labelled(profiles)]
+    attacks = catalogue.attacks() if attacks is None else attacks
+    scorers = [Scorer(profile, evidence[profile.system], attacks, formulas) for profile in profiles]
+    results = [scorer.results(retrain) for scorer in scorers]
+    risks = rank(scorers, [variants for variants, _ in results], retrain)
+    provenance = _provenance(evidence, formulas, retrain, overrides)
+    return Assessment(
+        tuple(profiles),
+        risks,
+        tuple(entry for _, ruled_out in results for entry in ruled_out),
+        best_changes(scorers, risks, retrain),
+        provenance,
+        tuple(_notes(profiles, evidence, risks, provenance, baseline)),
+        baseline,
+    )
+
+
+def _labelled(profiles: Sequence[Profile]) -> list[Profile]:
+    """By the system's name, and by as much more as it takes to tell them apart."""
+    systems = Counter(profile.system for profile in profiles)
+    labels = [f"{p.system} / {p.threat_actor}" if systems[p.system] > 1 else p.system for p in profiles]
+    return [
+        replace(profile, label=f"{label} ({number})" if labels.count(label) > 1 else label)
+        for number, (profile, label) in enumerate(zip(profiles, labels, strict=True), 1)
+    ]
+
+
+def _provenance(
+    evidence: Mapping[str, Evidence], formulas: Formulas, retrain: bool, overrides: Mapping[str, str]
+) -> Provenance:
+    groups = [group for pool in next(iter(evidence.values())).pools.values() for group in pool]
+    # Sorted, since the warehouse returns rows in no fixed order.
+    lines = sorted(repr(group._replace(rates=sorted(group.rates))) for group in groups)
+    lines += sorted(repr(row) for found in evidence.values() for row in found.own_rows)
+    return Provenance(
+        attackbase_version=version("attackbase"),
+        formulas=formulas,
+        catalogue_version=datafiles.load("catalogue")["version"],
+        catalogue_sha256=datafiles.checksum(),
+        editions=dict(datafiles.load("families")["editions"]),
+        evidence_sha256=hashlib.sha256("\n".join(lines).encode()).hexdigest(),
+        n_papers=len({group.paper_id for group in groups}),
+        is_retrained=retrain,
+        overrides=overrides,
+    )
+
+
+def _notes(
+    profiles: Sequence[Profile],
+    evidence: Mapping[str, Evidence],
+    risks: Sequence[Risk],
+    provenance: Provenance,
+    baseline: Assessment | None,
+) -> Iterator[str]:
+    for profile in profiles:
+        if unknown := [name for name, answer in profile.answers.items() if answer == UNKNOWN]:
+            yield f"Unknown answers widen the ranges of {profile.label}: {', '.join(unknown)}."
+        if system := evidence[profile.system].filters.system:
+            mine = [risk for risk in risks if risk.profile is profile]
+            used = [risk.family for risk in mine if any(variant.n_own_measurements for variant in risk.variants)]
+            yield (
+                f"Your own measurements of {system!r} were preferred to the literature for variants of {', '.join(used)}."
+                if used
+                else f"None of your own measurements of {system!r} fits a possible attack, so none was used."
+            )
+    if any(risk.worst.uses_prior for risk in risks):
+        yield "'prior' means that no paper gives a rate: 0.5 is assumed, from a range of 0 to 1. It is not evidence."
+    if any(risk.worst.n_papers for risk in risks):
+        yield "Papers report attacks that worked, so their rates lean high."
+    if baseline and [risk.score for risk in baseline.risks] == [risk.score for risk in risks]:
+        reason = " Retraining counts only where evasion is known to do worse against it." * provenance.is_retrained
+        yield f"The what-if changes no risk's score.{reason}"
+    if provenance.formulas is Formulas.PAPER:
+        yield "With the paper's formulas scores are relative within one profile, and a safer answer can raise one."

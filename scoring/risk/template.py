@@ -1,0 +1,56 @@
+"""Writes a profile as commented YAML."""
+
+import json
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from .model import UNKNOWN, Profile, Question, Section
+from .profiles import FORMAT
+from .questionnaire import questions
+
+HEADINGS = {
+    Section.CHARACTERISTIC: "The system",
+    Section.FACTOR: "What the attacker can do",
+    Section.IMPACT: "What would hurt",
+}
+INTRODUCTION = (
+    "A profile describes one model against one attacker. You need to know your system, and nothing about attacks. "
+    f"Where you cannot tell, answer '{UNKNOWN}': the results then get wider ranges."
+)
+TEXTS = {
+    "system": "What is the system called? Results that you import or measure under this name are preferred to papers.",
+    "description": "What does it do, in a sentence? You may leave this empty.",
+    "threat_actor": "Who is the attacker? For example: a customer, an outsider, an employee.",
+}
+_WIDTH = 80
+
+
+def render_profile(profile: Profile | None = None, asked: Iterable[Question] | None = None) -> str:
+    """The questionnaire with the answers that the profile has. `asked` may word the questions otherwise."""
+    profile = profile or Profile("", "", {})
+    lines = [*_comment(f"{INTRODUCTION} Write each answer after its colon, then run: attackbase assess FILE")]
+    lines.append(f"format: {FORMAT}")
+    for key, text in TEXTS.items():
+        # A JSON string is a YAML string, whatever it holds.
+        lines += ["", *_comment(text), f"{key}: {json.dumps(_printable(getattr(profile, key)), ensure_ascii=False)}"]
+    section = None
+    for question in questions().values() if asked is None else asked:
+        if question.section is not section:
+            section = question.section
+            lines += ["", f"# --- {HEADINGS[section]} ".ljust(_WIDTH, "-")]
+        lines += ["", *_comment(f"{question.text} {question.help}"), *_options(question)]
+        lines.append(f"{question.id}: {profile.answers.get(question.id, '')}")
+    return "\n".join(lines) + "\n"
+
+
+def _options(question: Question) -> Iterator[str]:
+    width = max(len(option.id) for option in question.options)
+    return (f"#   {option.id:{width}}  {_printable(option.meaning)}" for option in question.options)
+
+
+def _comment(text: str) -> list[str]:
+    return textwrap.wrap(_printable(text), _WIDTH, initial_indent="# ", subsequent_indent="# ")
+
+
+def _printable(text: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(text.split())))
