@@ -22,11 +22,12 @@ from attackbase.scoring.rates.question import TRAITS
 from attackbase.warehouse import connect
 
 N_RESAMPLES = 2000
-FINE = ["architecture", "task", "feedback"]
+DETAILS = ["architecture", "task", "feedback", "data_type"]
 STEPS = {
-    "knowledge last": [FINE, ["data_type", "domain"], ["knowledge"]],
-    "domain last": [FINE, ["knowledge"], ["data_type", "domain"]],
-    "two steps": [[*FINE, "data_type"], ["knowledge", "domain"]],
+    "knowledge last": [DETAILS, ["domain"], ["knowledge"]],
+    "domain last": [DETAILS, ["knowledge"], ["domain"]],
+    "both last": [DETAILS, ["knowledge", "domain"]],
+    "data type late": [["architecture", "task", "feedback"], ["data_type", "domain"], ["knowledge"]],
     "one step": [list(TRAITS)],
 }
 DECAYS = (0.25, 0.5, 0.75)
