@@ -50,9 +50,12 @@ def _table_rows(db: Connection, scope: str) -> list[Markup]:
 
 
 def _links(paper: Row) -> dict[str, str]:
-    """An id is only ever the path of a fixed host, so it can name no other address or scheme."""
+    """An id or title only ever follows a fixed address, so it can name no other host or scheme."""
     resolvers = (("DOI", "https://doi.org/", paper["doi"]), ("arXiv", "https://arxiv.org/abs/", paper["arxiv_id"]))
-    return {name: address + quote(identifier) for name, address, identifier in resolvers if identifier}
+    links = {name: address + quote(identifier) for name, address, identifier in resolvers if identifier}
+    if not links and paper["title"]:
+        return {"find it": "https://scholar.google.com/scholar?q=" + quote(paper["title"], safe="")}
+    return links
 
 
 def _select(db: Connection, name: str, **parameters: str | int) -> list[Row]:

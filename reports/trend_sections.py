@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from markupsafe import Markup
-
 from ..schemas import chart_views as views
 from ..schemas.chart_views import ALL_DOMAINS, CHARTS
 from ..schemas.relations import Relation
@@ -15,7 +13,9 @@ from ..schemas.vocabulary import Family
 from ..warehouse.engine import Connection, Row, literal, select
 from ..warehouse.formats import write_csv
 from ..warehouse.layout import chart_query
-from . import trend_charts as draw
+from .drawing import Drawing
+from .rate_charts import family_panels, rate_dots
+from .share_charts import coverage_map, domain_bars, physical_bars, stacked_shares, year_bars
 
 _WORDS = tomllib.loads(Path(__file__).with_name("trend.toml").read_text(encoding="utf-8"))
 
@@ -24,7 +24,7 @@ _WORDS = tomllib.loads(Path(__file__).with_name("trend.toml").read_text(encoding
 class Section:
     view: Relation
     rows: list[Row]
-    drawings: list[Markup]
+    drawings: list[Drawing]
     n_papers: int
     query: str
     definition: str
@@ -66,12 +66,7 @@ def _section(db: Connection, view: Relation, scope: str, rank: dict[str, int]) -
     rows.sort(
         key=lambda row: (rank.get(row["domain"], len(rank)), list(Family).index(row.get("family", Family.EVASION)))
     )
-    in_scope = [row for row in rows if row["domain"] == scope]
-    if view is views.PAPERS_BY_DOMAIN:
-        in_scope = rows
-    elif view is views.PAPERS_BY_YEAR and scope == ALL_DOMAINS:
-        rows = rows[len(in_scope) :] + in_scope
-    n_papers = in_scope[0]["n_total"] if in_scope else 0
+    n_papers = next((row["n_total"] for row in rows if row["domain"] == scope or view is views.PAPERS_BY_DOMAIN), 0)
     drawings = _drawings(view, rows, scope) if n_papers else []
     return Section(view, rows, drawings, n_papers, query, chart_query(view), **_WORDS["charts"][view.name])
 
@@ -87,24 +82,24 @@ def _condition(view: Relation, scope: str) -> str:
     return f" WHERE domain IN ({literal(scope)}, {literal(ALL_DOMAINS)})"
 
 
-def _drawings(view: Relation, rows: list[Row], scope: str) -> list[Markup]:
+def _drawings(view: Relation, rows: list[Row], scope: str) -> list[Drawing]:
     match view:
         case views.PAPERS_BY_DOMAIN:
             published = {p["row"]["domain"]: p["share"] for p in _WORDS["published"] if p["view"] == view.name}
-            return [draw.domain_bars(rows, scope, published)]
+            return [domain_bars(rows, scope, published)]
         case views.PAPERS_BY_YEAR:
-            return [draw.year_bars([row for row in rows if row["domain"] != ALL_DOMAINS])]
+            return [year_bars([row for row in rows if row["domain"] != ALL_DOMAINS])]
         case views.OBJECTIVES:
-            return [draw.stacked_shares(rows, "objective")]
+            return [stacked_shares(rows, "objective")]
         case views.KNOWLEDGE:
-            return [draw.stacked_shares(rows, "knowledge")]
+            return [stacked_shares(rows, "knowledge")]
         case views.PHYSICAL_SHARE:
-            return [draw.physical_bars(rows, scope, {})]
+            return [physical_bars(rows)]
         case views.SUCCESS_BY_MODE:
-            return [draw.rate_dots(rows, "domain", "mode")]
+            return [rate_dots(rows, "domain", "mode")]
         case views.SUCCESS_BY_YEAR:
-            return draw.family_panels(rows)
+            return family_panels(rows)
         case views.SUCCESS_BY_DEFENCE:
-            return [draw.rate_dots(rows, "family", "defence")]
+            return [rate_dots(rows, "family", "defence")]
         case _:
-            return [draw.coverage_map(rows)]
+            return [coverage_map(rows)]

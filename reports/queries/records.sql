@@ -1,6 +1,8 @@
+CREATE OR REPLACE TEMP MACRO cut(words, n) AS CASE WHEN length(words) > n THEN left(words, n) || '…' ELSE words END;
+
 -- The newest records of a domain, or of all. Texts and lists are cut, so that no row can be large.
 WITH shown AS MATERIALIZED (
-    SELECT r.*, left(title, 300) AS title, left(authors, 300) AS authors, year, left(venue, 80) AS venue,
+    SELECT r.*, cut(title, 300) AS title, cut(authors, 200) AS authors, year, cut(venue, 80) AS venue,
         CASE WHEN length(doi) <= 200 THEN doi END AS doi, CASE WHEN length(arxiv_id) <= 40 THEN arxiv_id END AS arxiv_id
     FROM attack_records AS r
     JOIN papers USING (paper_id)
@@ -16,10 +18,10 @@ numbers AS MATERIALIZED (
 ),
 places AS (
     SELECT paper_id, family, knowledge, domain, mode, count(*) AS n_places,
-        list({'location': location, 'page': page, 'n': n, 'is_ocr': is_ocr, 'is_supplement': is_supplement}
+        list({'location': location, 'page': page, 'is_ocr': is_ocr, 'is_supplement': is_supplement}
             ORDER BY is_supplement, page, location)[:$n_places] AS places
     FROM (
-        SELECT paper_id, family, knowledge, domain, mode, page, left(location, 40) AS location, count(*) AS n,
+        SELECT paper_id, family, knowledge, domain, mode, page, cut(location, 40) AS location,
             bool_or(is_ocr) AS is_ocr, sha256 IN (SELECT sha256 FROM extractions WHERE is_supplement) AS is_supplement
         FROM numbers
         WHERE is_counted
@@ -29,9 +31,9 @@ places AS (
 ),
 names AS (
     SELECT paper_id, family, knowledge, domain, mode,
-        left(string_agg(DISTINCT method, ', ' ORDER BY method), 300) AS methods,
-        left(string_agg(DISTINCT target_model, ', ' ORDER BY target_model), 300) AS models,
-        left(string_agg(DISTINCT dataset, ', ' ORDER BY dataset), 300) AS datasets
+        cut(string_agg(DISTINCT method, ', ' ORDER BY method), 400) AS methods,
+        cut(string_agg(DISTINCT target_model, ', ' ORDER BY target_model), 400) AS models,
+        cut(string_agg(DISTINCT dataset, ', ' ORDER BY dataset), 400) AS datasets
     FROM (
         FROM numbers
         UNION ALL BY NAME

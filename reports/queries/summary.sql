@@ -18,6 +18,7 @@ SELECT
         SELECT count(*) FROM measurements JOIN papers USING (paper_id)
         WHERE is_retracted IS NOT TRUE AND $scope IN (domain, 'all')
     ) AS n_measurements,
-    (SELECT max(run_id) FROM runs) AS last_run
+    (SELECT max(run_id) FROM runs) AS last_run,
+    (SELECT arg_max(started_at, run_id)::DATE FROM runs) AS last_run_day
 FROM scoped
 WHERE NOT is_retracted
