@@ -1,3 +1,71 @@
+"""The command that writes a system's profile."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from ..schemas.errors import AttackbaseError, UsageError
+from .options import HomeOption
+from .output import plain
+
 commands = typer.Typer()
+
+_DEFAULT_FILE = Path("profile.yaml")
+_EXIT_INTERRUPTED = 130
+
+
+@commands.command()
+def profile(
+    file: Annotated[
+        Path | None,
+        typer.Argument(dir_okay=False, help="Where to write it. Default: profile.yaml, or a pipe if there is one."),
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", dir_okay=False, help="The same as FILE.")] = None,
+    blank: Annotated[bool, typer.Option("--blank", help="Ask nothing: write the questions for an editor.")] = False,
+    example: Annotated[bool, typer.Option("--example", help="Write them answered for a fictional system.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Describe a system for 'assess': by questions on a terminal, else as a commented YAML file."""
+    from ..scoring.risk.datafiles import EXAMPLE_PROFILE
+    from ..scoring.risk.profiles import read_profiles
+    from ..scoring.risk.questionnaire import questions
+    from ..scoring.risk.template import render_profile
+    from .interview import interview
+
+    if (file and output) or (blank and example):
+        raise UsageError("give either FILE or --output" if file and output else "give either --blank or --example")
+    path = file or output or (_DEFAULT_FILE if sys.stdout.isatty() else None)
+    if path:
+        _check_writable(path, force)
+    asked = list(questions().values())
+    is_interactive = sys.stdin.isatty() and sys.stdout.isatty() and not (blank or example)
+    answered = read_profiles([EXAMPLE_PROFILE])[0] if example else interview(asked) if is_interactive else None
+    is_complete = answered is not None and len(answered.answers) == len(asked)
+    if path is None:
+        sys.stdout.buffer.write(render_profile(answered, asked).encode())
+        return
+    # An interview that was broken off never replaces a file.
+    if is_interactive and not is_complete and (path.exists() or not (answered and answered.system)):
+        print("Stopped. Nothing was written.", file=sys.stderr)
+        raise typer.Exit(_EXIT_INTERRUPTED)
+    with path.open("w" if force else "x", encoding="utf-8") as stream:
+        stream.write(render_profile(answered, asked))
+    step = "Next" if is_complete else "Answer its open questions in an editor, then run"
+    print(plain(f"Wrote {path}. {step}: attackbase assess {shlex.quote(str(path))}"), file=sys.stderr)
+    if is_interactive and not is_complete:
+        raise typer.Exit(_EXIT_INTERRUPTED)
+
+
+def _check_writable(path: Path, force: bool) -> None:
+    """Before the questions, so that no answer is given in vain."""
+    if path.exists() and not force:
+        raise AttackbaseError(f"{path} exists: name another file, or replace it with --force")
+    if not path.parent.is_dir():
+        raise AttackbaseError(f"there is no folder {path.parent}")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise AttackbaseError(f"{path} cannot be written: permission denied")

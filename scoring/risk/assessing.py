@@ -17,7 +17,7 @@ from ..rates import Evidence, Filters, load_evidence
 from . import catalogue, datafiles
 from .model import UNKNOWN, Assessment, Attack, Formulas, Profile, Provenance, Risk
 from .profiles import checked, read_profiles
-from .questionnaire import normalise, parse_answers
+from .questionnaire import VOCABULARIES, normalise, parse_answers
 from .ranking import best_changes, rank
 from .scorer import Scorer
 
@@ -121,13 +121,16 @@ def _notes(
     baseline: Assessment | None,
 ) -> Iterator[str]:
     for profile in profiles:
-        if unknown := [name for name, answer in profile.answers.items() if answer == UNKNOWN]:
-            yield f"Unknown answers widen the ranges of {profile.label}: {', '.join(unknown)}."
+        unknown = [name for name, answer in profile.answers.items() if answer == UNKNOWN]
+        if graded := [name for name in unknown if name not in VOCABULARIES]:
+            yield f"Unknown answers widen the ranges of {profile.label}: {', '.join(graded)}."
+        if traits := [name for name in unknown if name in VOCABULARIES]:
+            yield f"For {profile.label}, papers and attacks for any {' or '.join(traits)} count, since that is unknown."
         if system := evidence[profile.system].filters.system:
             mine = [risk for risk in risks if risk.profile is profile]
             used = [risk.family for risk in mine if any(variant.n_own_measurements for variant in risk.variants)]
             yield (
-                f"Your own measurements of {system!r} were preferred to the literature for variants of {', '.join(used)}."
+                f"Your own measurements of {system!r} were preferred to papers for variants of {', '.join(used)}."
                 if used
                 else f"None of your own measurements of {system!r} fits a possible attack, so none was used."
             )

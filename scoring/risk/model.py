@@ -54,6 +54,7 @@ class Question:
     frame: str = ""  # its number in FRAME's tables, such as F12 or T1
     advice: str = ""  # how to reach a safer answer
     is_graded: bool = False  # a judgement of degree, which may well be one step off
+    safest_advised: str = ""  # advice goes no further than this option
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,6 +140,7 @@ class Explanation:
     impact: float  # Eq. 5
     retraining_rate: float | None = None  # what the paper's formulas multiply the score by
     notes: tuple[str, ...] = ()
+    applicability: float = 1.0  # multiplies the score; below 1 if the attack hangs on an unknown characteristic
 
 
 @dataclass(frozen=True, slots=True)
@@ -248,3 +250,9 @@ class Assessment:
     provenance: Provenance
     notes: tuple[str, ...] = ()  # what to know before relying on it, as sentences
     baseline: "Assessment | None" = None  # for a what-if, the assessment without it
+
+    def score_before(self, risk: Risk) -> float:
+        """Without the what-if. It is 0 for a risk that was ruled out."""
+        key = (risk.profile.label, risk.family)
+        earlier = (self.baseline or self).risks
+        return next((other.score for other in earlier if (other.profile.label, other.family) == key), 0.0)

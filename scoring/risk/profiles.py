@@ -83,8 +83,8 @@ def _compose(text: str, name: str) -> list[tuple[yaml.Node, yaml.Node]]:
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
         raise UsageError(
-            f"{name}, line {mark.line + 1 if mark else 1}: this is not YAML ({error.problem}). Write 'question: answer' "
-            "with a space after the colon and none before the question, and put text that holds a colon in quotes"
+            f"{name}, line {mark.line + 1 if mark else 1}: this is not YAML ({error.problem}). Write "
+            "'question: answer' with no space before it and one after the colon, and put text with a colon in quotes"
         ) from error
     except (yaml.YAMLError, RecursionError) as error:
         raise UsageError(f"{name} is no profile: it holds control characters or is nested too deeply") from error

@@ -37,7 +37,7 @@ def _question(name: str, section: Section, entry: dict[str, Any]) -> Question:
         return Question(name, section, entry["text"], entry["help"], options)
     rows = entry.get("options") or data["scales"][entry.get("scale", _IMPACT_SCALE)]
     options = tuple(Option(key, meaning, value, tuple(data["aliases"].get(key, ()))) for key, value, meaning in rows)
-    details = {key: entry[key] for key in ("frame", "advice") if key in entry}
+    details = {key: entry[key] for key in ("frame", "advice", "safest_advised") if key in entry}
     return Question(
         name, section, entry["text"], entry["help"], options, is_graded=entry.get("is_graded", True), **details
     )

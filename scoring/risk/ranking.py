@@ -74,8 +74,8 @@ def best_changes(scorers: Sequence[Scorer], risks: Sequence[Risk], is_retrained:
 def _steps(profile: Profile, is_retrained: bool) -> Iterator[tuple[str | None, str, str, str]]:
     for name, question in questions().items():
         options = [option.id for option in question.options]
-        answer = profile.answers[name]
-        if question.section is Section.FACTOR and answer in options[1:]:
+        answer, safest = profile.answers[name], options.index(question.safest_advised or options[0])
+        if question.section is Section.FACTOR and answer in options[safest + 1 :]:
             yield name, answer, options[options.index(answer) - 1], question.advice
     if not is_retrained:
         yield None, "no", "yes", _RETRAINING

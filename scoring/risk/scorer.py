@@ -66,6 +66,8 @@ class Scorer:
             if feasibility
         ]
         score = risk_score(likelihoods, any_of(term.span[end] for term in terms.impacts(attack)))
+        if end == _VALUE:
+            score *= terms.applicability(attack)
         multiplier = self._multiplier(attack, is_retrained)
         return round(score * _span(multiplier)[end] if multiplier else score, _DECIMALS)
 
@@ -79,7 +81,8 @@ class Scorer:
                 modes.append(ModeScore(mode, term, feasibility, scaled, rate, scaled * rate.value, evidence))
         impacts, multiplier = terms.impacts(attack), self._multiplier(attack, is_retrained)
         notes = [
-            f"It applies only if {name} is {' or '.join(values)}, which is unknown."
+            f"It applies only if {name} is {' or '.join(values)}, which is unknown. The score is cut to that share "
+            "of the possible answers, and the range is not."
             for name, values in attack.only_for.items()
             if terms.answers[name] == UNKNOWN
         ]
@@ -93,6 +96,7 @@ class Scorer:
             any_of(term.span.value for term in impacts),
             multiplier.success_rate if multiplier else None,
             tuple(notes),
+            terms.applicability(attack),
         )
 
     def _scales(self, terms: Terms) -> dict[Mode, Scale]:

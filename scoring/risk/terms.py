@@ -1,7 +1,7 @@
 """Turns a profile's answers into numbers, and applies the zeroing rules."""
 
 from collections.abc import Iterator, Mapping
-from math import fsum
+from math import fsum, prod
 
 from .datafiles import load
 from .model import UNKNOWN, Attack, Formulas, Need, Span, Term
@@ -46,6 +46,11 @@ class Terms:
         """Whether it may be an attack on this kind of system."""
         return not any(self._misfits(attack))
 
+    def applicability(self, attack: Attack) -> float:
+        """The share of what the unknown characteristics could be that the attack applies to."""
+        unknown = [name for name in attack.only_for if self.answers[name] == UNKNOWN]
+        return prod([len(attack.only_for[name]) / len(questions()[name].options) for name in unknown])
+
     def is_possible(self, attack: Attack) -> bool:
         """Whether it may pass the zeroing rules. An unknown answer never rules an attack out."""
         return self.fits(attack) and all(any(self._passes(need)) for need in attack.needs if need.at_least)
@@ -58,12 +63,14 @@ class Terms:
     def obstacles(self, attack: Attack) -> Iterator[str]:
         """Why the attack scores zero, as sentences."""
         for name in self._misfits(attack):
-            yield f"It applies only where {name} is {' or '.join(attack.only_for[name])}; here it is {self.answers[name]}."
+            fitting = " or ".join(attack.only_for[name])
+            yield f"It applies only where {name} is {fitting}; here it is {self.answers[name]}."
         for need in attack.needs:
+            answer = self.answers[need.question]
             if need.at_least and not any(self._passes(need)):
-                yield f"It needs {need.question} to be at least {need.at_least}; here it is {self.answers[need.question]}."
+                yield f"It needs {need.question} to be at least {need.at_least}; here it is {answer}."
             elif not self.term(need).span.high:
-                yield f"It needs {need.question}; here that is {self.answers[need.question]}."
+                yield f"It needs {need.question}; here that is {answer}."
         triggers = [self.term(need) for need in attack.triggers.values() if need]
         if triggers and not any(term.span.high for term in triggers):
             yield f"The attacker cannot deliver an input: {_listed(triggers)}."

@@ -1,0 +1,171 @@
+"""Shows the answers, arithmetic and papers behind one score, or why an attack was ruled out."""
+
+import textwrap
+from collections.abc import Sequence
+
+from ..schemas.errors import UsageError
+from ..schemas.spelling import parse_value
+from ..schemas.vocabulary import Family
+from ..scoring.rates import Estimate
+from ..scoring.risk.catalogue import attacks
+from ..scoring.risk.model import Assessment, Attack, Explanation, ModeScore, Profile, Risk, Source, Term, Variant
+from ..scoring.risk.questionnaire import echo, hint, normalise
+from .output import counted, plain, say
+from .risks import paragraph, print_change, print_provenance, print_reasons, print_what_if
+
+_TOP_CHANGES = 3
+_TITLE_ROOM = 68
+_SOURCES = {
+    Source.NAMED: "named in FRAME",
+    Source.INFERRED: "inferred from FRAME's names",
+    Source.ADDED: "not in FRAME",
+}
+
+
+def print_explanation(assessment: Assessment, typed: str) -> None:
+    wanted, profiles = _find(assessment, typed)
+    print_what_if(assessment)
+    for number, profile in enumerate(profiles):
+        print(end="\n" * bool(number))
+        paragraph(f"{profile.system}, against {profile.threat_actor}", indent=2)
+        for risk in assessment.risks:
+            variants = [variant for variant in risk.variants if variant.attack.id in wanted]
+            if risk.profile is profile and variants:
+                _print_variant(variants[0], risk)
+                _print_remedies(assessment, risk, variants[0].attack)
+                _print_others(variants[1:])
+        entries = [entry for entry in assessment.ruled_out if entry.profile is profile and entry.attack.id in wanted]
+        if len(entries) == len(wanted):
+            say("\nRuled out, so the score is 0")
+            for entry in entries:
+                print_reasons(entry)
+        elif entries:
+            paragraph(", ".join(entry.attack.id for entry in entries), "  ruled out: ")
+    print_provenance(assessment)
+
+
+def _find(assessment: Assessment, typed: str) -> tuple[set[str], Sequence[Profile]]:
+    """The ids of the attacks that are meant, and in which profiles."""
+    key, profiles = normalise(typed), assessment.profiles
+    if named := {attack.id for attack in attacks() if key in (attack.id, normalise(attack.name))}:
+        return named, profiles
+    if key.isdecimal():
+        risk = next((risk for risk in assessment.risks if str(risk.rank) == key), None)
+        if risk is None:
+            raise UsageError(f"there is no rank {echo(typed)}: the list has {counted(len(assessment.risks), 'risk')}")
+        family, profiles = risk.family, [risk.profile]
+    else:
+        titles = {normalise(attack.title): attack.family for attack in attacks()}
+        try:
+            family = titles.get(key) or parse_value(Family, typed)
+        except UsageError:
+            nearest = hint(typed, [*map(str, Family), *(attack.id for attack in attacks())])
+            raise UsageError(f"{echo(typed)} is no rank, family or attack.{nearest} --all lists the attacks") from None
+    return {attack.id for attack in attacks() if attack.family is family}, profiles
+
+
+def _print_variant(variant: Variant, risk: Risk) -> None:
+    attack, explanation = variant.attack, variant.explanation
+    say()
+    paragraph(f"{attack.name}: {variant.score:.2f} of 10, range {variant.low:.2f}–{variant.high:.2f}", indent=2)
+    paragraph(attack.summary, "  ")
+    paragraph(f"It is {attack.id} ({_SOURCES[attack.source]}), under risk {risk.rank}: {attack.title}.", "  ")
+    say("\nWhat it needs (Eq. 1)")
+    for term in explanation.factors:
+        _print_term(term)
+    for mode in explanation.modes:
+        _print_mode(mode, explanation)
+    say("\nWhat it harms (Eq. 5)")
+    for term in explanation.impacts:
+        _print_term(term)
+    say("\nScore (Eq. 8 and 9)")
+    _print_step("likelihood", _any_of([mode.likelihood for mode in explanation.modes], explanation.likelihood))
+    _print_step("impact", _any_of([term.span.value for term in explanation.impacts], explanation.impact))
+    parts = [explanation.likelihood, explanation.impact]
+    parts += [explanation.applicability] if explanation.applicability < 1 else []
+    parts += [] if explanation.retraining_rate is None else [explanation.retraining_rate]
+    _print_step("score", f"10 × {' × '.join(f'{part:.3f}' for part in parts)} = {variant.score:.2f}")
+    for note in explanation.notes:
+        paragraph(note, "  ")
+    for mode in explanation.modes:
+        _print_evidence(mode.evidence)
+
+
+def _print_mode(mode: ModeScore, explanation: Explanation) -> None:
+    say(f"\nIn {mode.mode} mode (Eq. 2 to 7)")
+    terms = [*explanation.factors, *filter(None, [mode.trigger])]
+    if mode.trigger:
+        _print_term(mode.trigger)
+    product = " × ".join(f"{term.span.value:.3g}" for term in terms)
+    _print_step("feasibility", f"{product} = {mode.feasibility:.3g}")
+    _print_step("on the log scale", f"{mode.scaled_feasibility:.3f}")
+    rate = mode.success_rate
+    _print_step("success rate", f"{rate.value:.3f}, range {rate.low:.2f}–{rate.high:.2f}, {_basis(mode.evidence)}")
+    _print_step("likelihood", f"{mode.scaled_feasibility:.3f} × {rate.value:.3f} = {mode.likelihood:.3f}")
+
+
+def _basis(estimate: Estimate) -> str:
+    if estimate.is_prior:
+        return "a prior, not evidence"
+    if estimate.own_rows:
+        return f"from {counted(len(estimate.own_rows), 'own measurement')}"
+    return f"from {counted(estimate.n_papers, 'paper')}"
+
+
+def _print_evidence(estimate: Estimate) -> None:
+    question = estimate.question
+    say(f"\nBehind the {question.mode} rate")
+    for note in estimate.notes:
+        paragraph(note, "  ")
+    for batch in estimate.batches:
+        match = f"another or unknown {', '.join(batch.relaxed)}" if batch.relaxed else "an exact match"
+        paragraph(f"Mean {batch.success_rate:.3f} at weight {batch.weight:g}, with {match}:", "  ")
+        for vote in batch.votes:
+            title = textwrap.shorten(plain(f"{vote.paper_id} {vote.title or ''}"), _TITLE_ROOM, placeholder="…")
+            say(f"    {vote.success_rate:.3f}  {title}")
+    if estimate.n_papers:
+        asked = {"family": question.family, **question.traits, "mode": question.mode, "defence": question.defence}
+        flags = " ".join(f"--{name.replace('_', '-')}={value}" for name, value in asked.items())
+        paragraph(f"For the cells: attackbase rate --evidence {flags}", "  ", indent=4)
+
+
+def _print_remedies(assessment: Assessment, risk: Risk, attack: Attack) -> None:
+    cuts = [
+        (change.effects[risk.family][0] - change.effects[risk.family][1], change)
+        for change in assessment.changes
+        if change.profile is risk.profile and risk.family in change.effects
+    ]
+    best = sorted((pair for pair in cuts if pair[0] > 0), key=lambda pair: -pair[0])[:_TOP_CHANGES]
+    if best:
+        say(f"\nSingle changes that cut the score of risk {risk.rank} most")
+    for cut, change in best:
+        print_change(change, f"{-cut:.2f}")
+    say("\nMitigations")
+    for mitigation in attack.mitigations:
+        paragraph(mitigation.text + f" ({mitigation.atlas_id})" * bool(mitigation.atlas_id), "  - ")
+    say("\nIn other catalogues")
+    for key, ids in (("atlas", attack.atlas_ids), ("nist", attack.nist_ids), ("owasp", attack.owasp_ids)):
+        if ids:
+            paragraph(f"{assessment.provenance.editions[key]}: {', '.join(ids)}", "  ", indent=4)
+
+
+def _print_others(variants: Sequence[Variant]) -> None:
+    say("\nOther variants, which --explain takes too" if variants else "")
+    for variant in variants:
+        say(f"  {variant.score:5.2f}  {variant.attack.id}")
+
+
+def _print_term(term: Term) -> None:
+    value, low, high = term.span
+    spread = f" ({low:g}–{high:g})" if low < high else ""
+    _print_step(term.question, f"{term.answer} = {value:.3g}{spread}" + f", {term.note}" * bool(term.note))
+
+
+def _print_step(name: str, text: str) -> None:
+    paragraph(text, f"  {name:25}")
+
+
+def _any_of(shares: Sequence[float], result: float) -> str:
+    if len(shares) == 1:
+        return f"{result:.3f}"
+    return f"1 − {' × '.join(f'(1 − {share:.3f})' for share in shares)} = {result:.3f}"
