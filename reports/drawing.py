@@ -38,6 +38,7 @@ class Drawing:
     svg: Markup
     legend: Mapping[str, str] = field(default_factory=dict)  # name to colour
     caption: str = ""
+    remark: str = ""
 
 
 def to_svg(chart: alt.TopLevelMixin, rows: Sequence[Mapping[str, Any]], *, width: int = WIDTH, room: int = 3) -> Markup:

@@ -26,7 +26,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u20
 def page_path(path: Path | str) -> Path:
     """Only an HTML file may be replaced, so that a slip never costs the warehouse or a paper."""
     path = Path(path).expanduser().absolute()
-    if path.suffix.lower() not in _SUFFIXES or path.is_dir():
+    if path.resolve().suffix.lower() not in _SUFFIXES or path.is_dir():
         raise UsageError(f"a report is one file whose name ends in .html, and {path} is not")
     return path
 

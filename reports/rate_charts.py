@@ -70,8 +70,8 @@ def family_panels(rows: list[Row]) -> list[Drawing]:
     panels = []
     for family, group in groupby(rows, lambda row: row["family"]):
         marks = [{**_spread(row), "year": row["year"], "papers": row["n_papers"]} for row in group]
-        caption = f"{label(family)}, n\u00a0=\u00a0{sum(mark['papers'] for mark in marks):,}"
-        panels.append(Drawing(to_svg(chart, marks, width=_PANEL_WIDTH), caption=caption))
+        svg = to_svg(chart, marks, width=_PANEL_WIDTH)
+        panels.append(Drawing(svg, caption=label(family), remark=f"n = {sum(mark['papers'] for mark in marks):,}"))
     return panels
 
 

@@ -16,7 +16,7 @@ _RIGHT_EDGE = alt.XValue("width")
 _NARROWEST_LABELLED_SHARE = 0.11
 _SHORTEST_SHARE_AXIS = 0.1
 _LONGEST_FILLED_SPAN = 40  # years; one misread year must not make thousands of empty bars
-_EVIDENCE = {"No paper": "#f8e9dd", "? Papers, but no rate": RULE, "1–2": "#cfe0f3", "3–9": "#86b2e0", "10+": BLUE}
+_EVIDENCE = {"No paper": "#f8e9dd", "Papers but no rate (?)": RULE, "1–2": "#cfe0f3", "3–9": "#86b2e0", "10+": BLUE}
 
 
 def domain_bars(rows: list[Row], scope: str, published: dict[str, float]) -> Drawing:

@@ -8,6 +8,7 @@ SELECT
     count(DISTINCT paper_id) AS n_papers,
     count(*) AS n_records,
     count(success_rate) AS n_rated_records,
+    count(*) FILTER (is_corrected) AS n_corrected,
     min(year) AS first_year,
     max(year) AS last_year,
     count(DISTINCT paper_id) FILTER (origin = 'starter') AS n_starter,
