@@ -8,7 +8,20 @@ from typing import Annotated
 
 import typer
 
-from . import assessment, batch, demo, exchange, inspection, measuring, mining, profiling, querying, rates, reporting
+from . import (
+    assessment,
+    batch,
+    demo,
+    exchange,
+    inspection,
+    measuring,
+    mining,
+    profiling,
+    querying,
+    rates,
+    reporting,
+    scheduling,
+)
 from .options import HomeOption
 
 app = typer.Typer(
@@ -19,7 +32,20 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for group in (demo, mining, batch, inspection, querying, exchange, rates, reporting, profiling, assessment, measuring):
+for group in (
+    demo,
+    mining,
+    scheduling,
+    batch,
+    inspection,
+    querying,
+    exchange,
+    rates,
+    reporting,
+    profiling,
+    assessment,
+    measuring,
+):
     app.add_typer(group.commands)
 
 

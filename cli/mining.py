@@ -22,17 +22,24 @@ MaxPapers = Annotated[int | None, typer.Option(min=0, help="Papers to download a
 Batch = Annotated[bool, typer.Option("--batch", help="Leave the LLM's requests for 'batch export'. Needs no key.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be done and what it would cost.")]
 MaxCost = Annotated[float | None, typer.Option(min=0, help="Stop before the LLM costs more US dollars than this.")]
+NoDownload = Annotated[bool, typer.Option("--no-download", help="Stop after screening: fetch no PDF.")]
+Dask = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Parse papers on this Dask scheduler's workers.")]
 RetryFailed = Annotated[bool, typer.Option("--retry-failed", help="Try again what failed before.")]
 
 
 @commands.command()
 def ingest(
     context: typer.Context,
-    paths: Annotated[list[Path], typer.Argument(help="PDFs, text files and folders of them.")],
+    paths: Annotated[
+        list[Path], typer.Argument(help="PDFs, text files, folders of them, and BibTeX, RIS or CSV lists.")
+    ],
     extractor: ExtractorOption = None,
+    max_papers: MaxPapers = None,
+    no_download: NoDownload = False,
     no_starter: NoStarter = False,
     no_ocr: NoOcr = False,
     workers: Workers = None,
+    dask: Dask = None,
     remine: Annotated[
         bool, typer.Option("--remine", help="Mine again what another extractor or version read.")
     ] = False,
@@ -42,7 +49,7 @@ def ingest(
     max_cost: MaxCost = None,
     home: HomeOption = None,
 ) -> None:
-    """Mine your own papers."""
+    """Mine your own papers, or those of a reference list."""
     from ..flows import launch
     from .progress import show_progress
 
@@ -56,9 +63,12 @@ def refresh(
     context: typer.Context,
     extractor: ExtractorOption = None,
     max_papers: MaxPapers = None,
+    no_download: NoDownload = False,
     no_starter: NoStarter = False,
     no_ocr: NoOcr = False,
     workers: Workers = None,
+    dask: Dask = None,
+    retry_failed: RetryFailed = False,
     batch: Batch = False,
     dry_run: DryRun = False,
     max_cost: MaxCost = None,
@@ -69,7 +79,7 @@ def refresh(
     from .progress import show_progress
 
     with show_progress():
-        summary = launch.refresh(Home.locate(home), flags_of(context))
+        summary = launch.refresh(Home.locate(home), flags_of(context), retry_failed=retry_failed)
     finish(summary)
 
 
@@ -79,6 +89,7 @@ def remine(
     extractor: ExtractorOption = None,
     no_ocr: NoOcr = False,
     workers: Workers = None,
+    dask: Dask = None,
     retry_failed: RetryFailed = False,
     batch: Batch = False,
     dry_run: DryRun = False,

@@ -35,9 +35,9 @@ class _Display(logging.Handler):
 
 
 @contextmanager
-def show_progress() -> Iterator[None]:
+def show_progress(*, with_bars: bool = True) -> Iterator[None]:
     bars = None
-    if sys.stderr.isatty():
+    if with_bars and sys.stderr.isatty():
         columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
         bars = Progress(*columns, console=Console(stderr=True, markup=False, emoji=False, highlight=False))
     display = _Display(bars)

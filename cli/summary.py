@@ -4,7 +4,7 @@ from typing import Any
 
 import typer
 
-from .output import counted, say
+from .output import counted, plain, say
 
 _EXIT_PARTIAL = 3
 
@@ -27,10 +27,12 @@ def describe_run(run: dict[str, Any]) -> str:
 def finish(summary: dict[str, Any]) -> None:
     if summary["is_dry"]:
         say(f"Dry run; nothing was stored. It would end with: {describe_run(summary)}.")
-        _print_estimate(summary["estimate"])
+        _print_plan(summary)
+        _print_estimate(summary["estimate"], summary["extractor"])
     else:
         text = describe_run(summary)
         say(f"{text[0].upper()}{text[1:]}.")
+        _print_rest(summary)
         if summary["n_pending"] and not summary["message"]:
             say("'attackbase batch export FILE' writes the pending requests.")
         if summary["n_failed"] and summary["command"] != "batch import":
@@ -39,12 +41,33 @@ def finish(summary: dict[str, Any]) -> None:
         raise typer.Exit(_EXIT_PARTIAL)
 
 
-def _print_estimate(estimate: dict[str, Any] | None) -> None:
+def _print_plan(summary: dict[str, Any]) -> None:
+    if (titles := summary["would_fetch"]) is None:
+        return
+    say(f"It would fetch {counted(len(titles), 'PDF')}{':' if titles else '.'}")
+    for title in titles:
+        say(f"  {plain(title)}")
+    _print_rest(summary)
+
+
+def _print_rest(summary: dict[str, Any]) -> None:
+    if summary["n_waiting"]:
+        limit = summary["max_papers"]
+        why = "downloads are turned off" if limit is None else f"a run takes {limit:,} (--max-papers)"
+        say(f"Waiting for a download: {counted(summary['n_waiting'], 'paper')}; {why}.")
+    if summary["n_no_pdf"]:
+        advice = "" if summary["is_dry"] else " 'attackbase status' lists them, and 'ingest' takes your own copies."
+        say(f"No open PDF: {counted(summary['n_no_pdf'], 'paper')}.{advice}")
+
+
+def _print_estimate(estimate: dict[str, Any] | None, extractor: str) -> None:
     if estimate is None:
         return
     cost = "at an unknown price (the settings llm_input_price and llm_output_price)"
     if estimate["cost_usd"] is not None:
         cost = f"for about ${estimate['cost_usd']:.2f}; a model that reasons at length costs more"
+    if extractor != "llm":
+        say("The rules extractor, which is chosen, costs nothing.")
     say(
         f"The LLM would read about {estimate['input_tokens']:,} tokens and write about "
         f"{estimate['output_tokens']:,}, {cost}."

@@ -3,34 +3,39 @@
 Parameters are shown in Prefect's UI, so they hold flags only. Keys are read from the environment inside the flow.
 """
 
+import logging
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from contextlib import nullcontext, suppress
+from typing import Any
 
 from prefect import flow, task
+from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
+from prefect.runtime import deployment
+from prefect.states import Completed
 
+from ..schemas.errors import is_interrupt
 from ..schemas.home import Home
 from ..schemas.settings import load_settings
-from . import stages
-from .downloads import download_papers
-from .harvest import search_sources
-from .inputs import list_files
-from .run import open_run
+from . import pipelines
+from .artifacts import summary_markdown
+from .inputs import list_files, path_of_parameter
+from .pipelines import Arguments, Result
+from .relay import relay_log, relay_summary
+from .run import Run, open_run
+from .serving import skip_missed_runs
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+log = logging.getLogger(__name__)
 
 
 @flow(name="attackbase-refresh", persist_result=False)
-def refresh(home: str | None = None, flags: dict[str, Any] | None = None) -> dict[str, Any]:
+def refresh(home: str | None = None, flags: dict[str, Any] | None = None, retry_failed: bool = False) -> Any:
     """Searches the sources, downloads what is new, mines it and loads it."""
-    folder = Home.locate(home)
-    with open_run(folder, load_settings(folder, **flags or {}), "refresh") as run:
-        _as_task(search_sources, run)
-        _as_task(download_papers, run)
-        _as_task(stages.mine_waiting, run)
-    return run.summary
+    with relay_log() if deployment.id else nullcontext():
+        if deployment.id:
+            log.info("A scheduled refresh starts")
+            skip_missed_runs(deployment.id)
+        return _run("refresh", home, flags, lambda run: pipelines.refresh(run, _as_task, retry_failed=retry_failed))
 
 
 @flow(name="attackbase-ingest", persist_result=False)
@@ -40,16 +45,45 @@ def ingest(
     flags: dict[str, Any] | None = None,
     remine: bool = False,
     retry_failed: bool = False,
-) -> dict[str, Any]:
-    """Mines files and folders."""
-    folder = Home.locate(home)
-    files = list_files(map(Path, paths))
-    with open_run(folder, load_settings(folder, **flags or {}), "ingest") as run:
-        _as_task(stages.mine_paths, run, files, remine=remine, retry_failed=retry_failed)
-    return run.summary
+) -> Any:
+    """Mines files, folders and the papers of reference lists."""
+    files = list_files(map(path_of_parameter, paths))
+    return _run(
+        "ingest",
+        home,
+        flags,
+        lambda run: pipelines.ingest(run, files, _as_task, remine=remine, retry_failed=retry_failed),
+    )
 
 
-def _as_task(stage: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+def _run(command: str, home: str | None, flags: dict[str, Any] | None, pipeline: Callable[[Run], None]) -> Any:
+    """The run's summary, which the flow's caller gets from a partial run's state too."""
+    folder, run = Home.locate(home), None
+    try:
+        with open_run(folder, load_settings(folder, **flags or {}), command) as run:
+            pipeline(run)
+    except Exception as error:
+        if not is_interrupt(error):
+            _leave_summary(command, run, "failed", str(error))
+        raise
+    if deployment.id:
+        relay_summary(run.summary)
+    if not run.is_partial:
+        _leave_summary(command, run, "done", None)
+        return run.summary
+    _leave_summary(command, run, "partial", run.stop_reason)
+    message = run.stop_reason or f"{run.counts['n_failed']} failed; the summary artifact has the causes"
+    return Completed(name="Partial", message=message, data=run.summary)
+
+
+def _leave_summary(command: str, run: Run | None, outcome: str, message: str | None) -> None:
+    # The warehouse has the run by now, and a server that has gone is reported by the caller.
+    with suppress(Exception):
+        markdown = summary_markdown(command, run, outcome, message)
+        create_markdown_artifact(markdown, key=f"attackbase-{command}", description=f"The run's summary: {outcome}")
+
+
+def _as_task(stage: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
     # A closure, so that Prefect does not walk and copy the arguments.
     name = stage.__name__.replace("_", "-")
     return task(name=name, cache_policy=NO_CACHE, persist_result=False)(lambda: stage(*args, **kwargs))()

@@ -20,20 +20,21 @@ log = logging.getLogger(__name__)
 
 # A run tries at most this many papers for each PDF that it may take, so that dead links cannot keep it going all night.
 ATTEMPTS_PER_PDF = 10
+# Runs that may fetch a damaged file from the same locations.
+MAX_DAMAGED_DOWNLOADS = 3
 _STAGE = "download"
 
 
-def download_papers(run: Run, only: Collection[str] | None = None) -> None:
+def download_papers(run: Run, only: Collection[str] | None = None, *, retry_failed: bool = False) -> None:
     """Fetches up to `max_papers` PDFs; with `only`, of those papers alone."""
     settings = run.settings
-    due = _due(run, only)
+    due = due_papers(run, only, retry_failed=retry_failed)
     queue = [paper for paper in due if paper["pdf_urls"]]
     n_wanted = min(len(queue), settings.max_papers)
     if not settings.download:
-        log.info("%d papers wait; downloads are turned off", len(due))
+        run.counts["n_waiting"] = len(due)
         return
-    verb = "would take" if settings.dry_run else "takes"
-    log.info("%d papers wait for a download; this run %s %d (the setting max_papers)", len(queue), verb, n_wanted)
+    log.info("%d papers wait for a download; a run takes %d (the setting max_papers)", len(queue), settings.max_papers)
     if settings.dry_run:
         return
     for paper in due:
@@ -50,6 +51,7 @@ def download_papers(run: Run, only: Collection[str] | None = None) -> None:
             log.info("%s", name, extra={"progress": ("Downloading", n_obtained, n_wanted)})
     if due:
         n_closed = sum(paper["status"] == PaperStatus.NO_PDF for paper in due)
+        run.counts.update(n_waiting=len(queue) - n_tried, n_no_pdf=n_closed)
         log.info("Downloaded %d PDFs; %d papers have no open PDF; %d wait", n_obtained, n_closed, len(queue) - n_tried)
 
 
@@ -65,20 +67,33 @@ def clear_download_failures(run: Run, paper_ids: Collection[str]) -> None:
             run.clear_failures(subject=subject)
 
 
-def _due(run: Run, only: Collection[str] | None) -> list[Row]:
+def record_damaged_download(run: Run, paper: Row, damage: str) -> None:
+    """The parser has already counted the failure."""
+    n_tries, paper_id = _n_damaged(run, paper) + 1, paper["paper_id"]
+    keep(run.home, _damage_marker(run, paper), bytes(n_tries))
+    is_last = n_tries >= MAX_DAMAGED_DOWNLOADS
+    outlook = "supply the file with 'ingest'" if is_last else "the next run fetches it again"
+    cause = f"{damage} (download {n_tries} of {max(n_tries, MAX_DAMAGED_DOWNLOADS)}): {outlook}"
+    conditions = _conditions(run.settings, paper) if is_last else None
+    run.note_failure(paper_id, cause, paper_id=paper_id, stage=_STAGE, conditions=conditions)
+
+
+def due_papers(run: Run, only: Collection[str] | None, *, retry_failed: bool) -> list[Row]:
     """The newest first, and those that failed before last, so that they never crowd out the others."""
     papers = run.catalogue.papers
     wanted = papers.keys() if only is None else set(map(run.catalogue.resolve, only))
-    due = [papers[paper_id] for paper_id in wanted - papers_with_files(run) if _is_worth_trying(run, papers[paper_id])]
-    return sorted(due, key=lambda p: (p["status"] == PaperStatus.FAILED, -(p["year"] or 0), p["paper_id"]))
+    lacking = [papers[paper_id] for paper_id in wanted - papers_with_files(run)]
+    due = [paper for paper in lacking if _is_worth_trying(run, paper, retry_failed)]
+    return sorted(due, key=lambda p: (p["status"] != PaperStatus.WAITING, -(p["year"] or 0), p["paper_id"]))
 
 
-def _is_worth_trying(run: Run, paper: Row) -> bool:
+def _is_worth_trying(run: Run, paper: Row, retry_failed: bool) -> bool:
     match paper["status"]:
         case PaperStatus.NO_PDF:
-            return bool(paper["pdf_urls"]) and not _dead_end_marker(run, paper).exists()
+            return bool(paper["pdf_urls"]) and (retry_failed or not _dead_end_marker(run, paper).exists())
         case PaperStatus.FAILED:
-            return run.failures.get(paper["paper_id"], {}).get("conditions") != _conditions(run.settings, paper)
+            conditions = run.failures.get(paper["paper_id"], {}).get("conditions")
+            return retry_failed or conditions != _conditions(run.settings, paper)
         case status:
             return status == PaperStatus.WAITING
 
@@ -90,6 +105,16 @@ def _locations_key(settings: Settings, paper: Row) -> str:
 def _dead_end_marker(run: Run, paper: Row) -> Path:
     """An empty file that says: these locations gave no PDF. Losing it costs one more try."""
     return run.home.root / "no_pdf" / _locations_key(run.settings, paper)
+
+
+def _damage_marker(run: Run, paper: Row) -> Path:
+    """It has a byte for each damaged file that these locations gave."""
+    return _dead_end_marker(run, paper).with_suffix(".damaged")
+
+
+def _n_damaged(run: Run, paper: Row) -> int:
+    marker = _damage_marker(run, paper)
+    return marker.stat().st_size if marker.exists() else 0
 
 
 def _conditions(settings: Settings, paper: Row) -> str:
@@ -118,9 +143,11 @@ def _downloader(settings: Settings) -> Downloader:
 
 
 def _download(run: Run, downloader: Downloader, paper: Row) -> bool:
-    paper_id = paper["paper_id"]
+    paper_id, urls = paper["paper_id"], paper["pdf_urls"]
+    # After a damaged file, the next location goes first.
+    first = _n_damaged(run, paper) % len(urls)
     try:
-        _, content = downloader.fetch_pdf(paper["pdf_urls"])
+        _, content = downloader.fetch_pdf(urls[first:] + urls[:first])
     except PaperError as error:
         with uninterrupted():
             _record_miss(run, paper, error)

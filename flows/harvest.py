@@ -35,7 +35,7 @@ def check_network(settings: Settings) -> None:
 
 def search_sources(run: Run) -> None:
     check_network(run.settings)
-    harvests = []
+    harvests = run.harvests
     for service in chosen_services(run.settings):
         if service.source:
             harvests.append(_harvest(run, service, service.source(run.settings)))

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote_to_bytes
 
 from ..schemas.errors import PaperError, UsageError
 
@@ -50,6 +51,15 @@ def identify(path: Path, max_file_mb: float) -> PaperFile:
 def printable(name: str) -> str:
     """A file's name need not be valid Unicode."""
     return name.encode(errors="backslashreplace").decode()
+
+
+def as_parameter(path: Path) -> str:
+    """A flow's parameters are JSON, so a path that is not valid Unicode goes as a file URL."""
+    return str(path) if printable(str(path)) == str(path) else path.absolute().as_uri()
+
+
+def path_of_parameter(text: str) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(text.removeprefix("file://"))) if text.startswith("file://") else text)
 
 
 def _papers_in(folder: Path) -> list[Path]:

@@ -1,7 +1,10 @@
 """What the commands call: each checks its input, then runs its stages, as a flow where that is due."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from ..extractors.llm.prices import price_of
@@ -12,41 +15,55 @@ from ..schemas.vocabulary import Extractor
 from ..warehouse.engine import Row
 from ..warehouse.locks import hold
 from ..warehouse.reader import require_warehouse
-from . import batch, stages
-from .inputs import list_files, printable
-from .orchestration import has_own_server, prefect_server
+from . import batch, pipelines, stages
+from .cluster import check_cluster
+from .harvest import check_network
+from .inputs import as_parameter, list_files
+from .orchestration import has_own_server, prefect_server, watched
 from .run import open_run
 
 log = logging.getLogger(__name__)
 
+# A server that is busy or restarting gets this long before the run gives up.
+_OUTAGE_SECONDS = 15
+
 
 def ingest(home: Home, paths: list[Path], flags: dict[str, Any], *, remine: bool, retry_failed: bool) -> Row:
-    files, settings = list_files(paths), _checked_settings(home, flags)
-    if has_own_server():
-        with prefect_server(home):
-            from . import definitions
-
-            return definitions.ingest([printable(str(p)) for p in paths], str(home.root), flags, remine, retry_failed)
+    files, settings = list_files(paths), checked_settings(home, flags)
+    if has_own_server() and not settings.dry_run:
+        with _flows(home) as flows:
+            return flows.ingest(list(map(as_parameter, paths)), str(home.root), flags, remine, retry_failed)
     with open_run(home, settings, "ingest") as run:
-        stages.mine_paths(run, files, remine=remine, retry_failed=retry_failed)
+        pipelines.ingest(run, files, remine=remine, retry_failed=retry_failed)
     return run.summary
 
 
 def remine(home: Home, flags: dict[str, Any], *, retry_failed: bool) -> Row:
-    with open_run(home, _checked_settings(home, flags), "remine") as run:
+    with open_run(home, checked_settings(home, flags), "remine") as run:
         stages.mine_again(run, retry_failed=retry_failed)
     return run.summary
 
 
-def refresh(home: Home, flags: dict[str, Any]) -> Row:
+def refresh(home: Home, flags: dict[str, Any], *, retry_failed: bool = False) -> Row:
     # What can be refused at once is refused before the server's slow start.
-    _checked_settings(home, flags)
+    settings = checked_settings(home, flags)
+    check_network(settings)
+    if settings.dry_run:
+        with open_run(home, settings, "refresh") as run:
+            pipelines.refresh(run, retry_failed=retry_failed)
+        return run.summary
     with hold(home, "run", "refresh", wait_seconds=1):
         pass
-    with prefect_server(home):
+    with _flows(home) as flows:
+        return flows.refresh(str(home.root), flags, retry_failed)
+
+
+@contextmanager
+def _flows(home: Home) -> Iterator[ModuleType]:
+    with prefect_server(home) as address, watched(address, _OUTAGE_SECONDS):
         from . import definitions
 
-        return definitions.refresh(str(home.root), flags)
+        yield definitions
 
 
 def export_batch(home: Home, path: Path) -> dict[str, int]:
@@ -62,8 +79,10 @@ def import_batch(home: Home, path: Path) -> Row:
     return run.summary
 
 
-def _checked_settings(home: Home, flags: dict[str, Any]) -> Settings:
+def checked_settings(home: Home, flags: dict[str, Any]) -> Settings:
     settings = load_settings(home, **flags)
+    if settings.dask:
+        check_cluster(settings)
     if settings.chosen_extractor is Extractor.RULES:
         if settings.batch:
             raise UsageError("--batch is for the llm extractor, and the rules were chosen")

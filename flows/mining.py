@@ -2,9 +2,9 @@
 
 import hashlib
 import logging
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
+from itertools import count
 
 from ..extractors.job import Job, Mined, mine
 from ..extractors.versions import extractor_version, parser_version
@@ -14,11 +14,12 @@ from ..schemas.relations import LLM_QUEUE
 from ..schemas.vocabulary import DocumentStatus, Extractor, PaperStatus
 from ..warehouse.engine import Row
 from .catalogue import citation_row
+from .cluster import cluster_workers
 from .files import keep, parser_for
 from .inputs import PaperFile
 from .interrupts import uninterrupted
 from .loading import extraction_id_of, load_file
-from .pool import run_jobs
+from .pool import in_order, run_jobs
 from .run import Run
 
 log = logging.getLogger(__name__)
@@ -33,9 +34,7 @@ def needs_mining(run: Run, file: PaperFile, *, remine: bool, retry_failed: bool)
     if document is None or document["status"] == DocumentStatus.WAITING:
         return True
     if document["status"] == DocumentStatus.FAILED:
-        attempt = (file.sha256, _conditions(run, file))
-        same = (f for f in run.failures.values() if (f["sha256"], f["conditions"]) == attempt)
-        if retry_failed or (failure := next(same, None)) is None:
+        if retry_failed or (failure := standing_failure(run, file)) is None:
             return True
         _record_failure(run, file, failure["cause"])
         return False
@@ -46,6 +45,12 @@ def needs_mining(run: Run, file: PaperFile, *, remine: bool, retry_failed: bool)
     run.clear_failures(subject=file.subject)
     run.counts["n_known"] += 1
     return False
+
+
+def standing_failure(run: Run, file: PaperFile) -> Row | None:
+    """How the file failed with this very parser and these limits."""
+    attempt = (file.sha256, _conditions(run, file))
+    return next((row for row in run.failures.values() if (row["sha256"], row["conditions"]) == attempt), None)
 
 
 def is_queued(run: Run, sha256: str) -> bool:
@@ -70,23 +75,45 @@ def is_outdated(run: Run, sha256: str) -> bool:
 def mine_files(run: Run, files: list[PaperFile]) -> None:
     if not files:
         return
-    sent: deque[PaperFile] = deque()
-    n_workers = min(run.settings.workers, len(files))
+    sent: list[PaperFile] = []
+    n_done = count(1)
     stage = "Mining" if run.extractor is Extractor.RULES else "Parsing"
+
+    def show(file: PaperFile) -> None:
+        log.info("%s", file.name, extra={"progress": (stage, next(n_done), len(files))})
+
+    def on_done(number: int, outcome: Mined | PaperError) -> None:
+        # It may wait long for its turn to load, and an interrupt should not cost its parse.
+        if isinstance(outcome, Mined):
+            _keep_parse(run, sent[number], outcome)
+        show(sent[number])
+
     log.info("starting", extra={"progress": (stage, 0, len(files))})
-    with closing(run_jobs(mine, _jobs(run, files, sent), n_workers, run.settings.max_seconds)) as outcomes:
-        for n_done, outcome in enumerate(outcomes, start=1):
-            file = sent.popleft()
+    with closing(_outcomes(run, _jobs(run, files, sent, show), len(files), on_done)) as outcomes:
+        for number, outcome in enumerate(outcomes):
+            file = sent[number]
             with uninterrupted():
                 if isinstance(outcome, PaperError):
                     _record_failure(run, file, str(outcome))
                 else:
                     _record_success(run, file, outcome)
                 run.checkpoint()
-            log.info("%s", file.name, extra={"progress": (stage, n_done, len(files))})
 
 
-def _jobs(run: Run, files: Iterable[PaperFile], sent: deque[PaperFile]) -> Iterator[Job]:
+def _outcomes(
+    run: Run, jobs: Iterable[Job], n_jobs: int, on_done: Callable[[int, Mined | PaperError], None]
+) -> Generator[Mined | PaperError]:
+    settings = run.settings
+    if settings.dask:
+        with cluster_workers(settings) as workers:
+            yield from in_order(workers, jobs, on_done)
+    else:
+        yield from run_jobs(mine, jobs, min(settings.workers, n_jobs), settings.max_seconds, on_done)
+
+
+def _jobs(
+    run: Run, files: Iterable[PaperFile], sent: list[PaperFile], on_unread: Callable[[PaperFile], None]
+) -> Iterator[Job]:
     settings = run.settings
     for file in files:
         parsed = run.home.parsed_file(file.sha256, parser_for(settings.ocr))
@@ -95,6 +122,7 @@ def _jobs(run: Run, files: Iterable[PaperFile], sent: deque[PaperFile]) -> Itera
             content = parsed.read_bytes() if is_parsed else _content(file)
         except PaperError as error:
             run.fail(file.subject, file.name, str(error), stage="read")
+            on_unread(file)
             continue
         if not is_parsed and not run.home.paper_file(file.sha256).exists():
             keep(run.home, run.home.paper_file(file.sha256), content)
@@ -112,10 +140,14 @@ def _content(file: PaperFile) -> bytes:
     return content
 
 
+def _keep_parse(run: Run, file: PaperFile, mined: Mined) -> None:
+    if not (parsed := run.home.parsed_file(file.sha256, parser_for(run.settings.ocr))).exists():
+        keep(run.home, parsed, mined.packed_document)
+
+
 def _record_success(run: Run, file: PaperFile, mined: Mined) -> None:
     parser = parser_for(run.settings.ocr)
-    if not (parsed := run.home.parsed_file(file.sha256, parser)).exists():
-        keep(run.home, parsed, mined.packed_document)
+    _keep_parse(run, file, mined)
     earlier = run.documents.get(file.sha256, {})
     known_id = earlier.get("paper_id")
     paper_id = run.catalogue.join(mined.citation, file.sha256, known_id=known_id, is_catalogued=False)

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from multiprocessing import resource_tracker
-from typing import TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
@@ -15,45 +15,105 @@ from ..schemas.errors import PaperError
 from .interrupts import uninterrupted
 from .processes import die_with_parent
 
-Job = TypeVar("Job")
+Job = TypeVar("Job", contravariant=True)
 Result = TypeVar("Result")
 
 # A fresh worker now and then returns the memory that MuPDF's caches hold on to.
 _JOBS_PER_WORKER = 200
 # Results that may wait in memory behind a slow job.
 _MAX_HELD_BACK = 200
+_SECONDS_BETWEEN_CHECKS = 2
+
+
+class Workers(Protocol[Job, Result]):
+    def capacity(self) -> int:
+        """How many jobs can run at once. Raises when none can any more."""
+        ...
+
+    def submit(self, job: Job) -> Future[Result]: ...
+
+    def outcome(self, future: Future[Result]) -> Result | PaperError: ...
+
+
+class LocalWorkers(Generic[Job, Result]):
+    def __init__(self, work: Callable[[Job], Result], n_workers: int, max_seconds: float) -> None:
+        self._work, self._n_workers, self.max_seconds = work, n_workers, max_seconds
+        context = multiprocessing.get_context("spawn")
+        self._pool = ProcessPool(n_workers, _JOBS_PER_WORKER, _start_worker, context=context)  # pyright: ignore
+
+    def start(self) -> None:
+        """Workers inherit the blocked signal, so one that is still importing prints no traceback at a Ctrl-C."""
+        if os.name == "posix":
+            resource_tracker.ensure_running()  # which would unblock it
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            _ = self._pool.active
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+
+    def stop(self) -> None:
+        with uninterrupted():
+            self._pool.stop()
+            self._pool.join()
+
+    def capacity(self) -> int:
+        return self._n_workers
+
+    def submit(self, job: Job) -> Future[Result]:
+        return self._pool.schedule(self._work, args=[job], timeout=self.max_seconds)
+
+    def outcome(self, future: Future[Result]) -> Result | PaperError:
+        try:
+            return future.result()
+        except PaperError as error:
+            return error
+        except TimeoutError:
+            return PaperError(f"reading it took more than {self.max_seconds:g} seconds (the setting max_seconds)")
+        except ProcessExpired as error:
+            return PaperError(f"it crashed the process that read it (exit status {error.exitcode})")
+        except Exception as error:
+            return PaperError(f"it could not be read ({type(error).__name__}: {error})")
 
 
 def run_jobs(
-    work: Callable[[Job], Result], jobs: Iterable[Job], n_workers: int, max_seconds: float
+    work: Callable[[Job], Result],
+    jobs: Iterable[Job],
+    n_workers: int,
+    max_seconds: float,
+    on_done: Callable[[int, Result | PaperError], None],
 ) -> Generator[Result | PaperError]:
-    """Outcomes in the order of the jobs, so that ids and the choice among versions do not depend on timing."""
-    pool = ProcessPool(n_workers, _JOBS_PER_WORKER, _start_worker, context=multiprocessing.get_context("spawn"))  # pyright: ignore
-    started: deque[Future[Result]] = deque()
+    workers = LocalWorkers(work, n_workers, max_seconds)
     try:
-        _start(pool)
-        for job in jobs:
-            started.append(pool.schedule(work, args=[job], timeout=max_seconds))
-            # A job holds its file, so only a few may wait.
-            while len(busy := [future for future in started if not future.done()]) > 2 * n_workers:
-                wait(busy, return_when=FIRST_COMPLETED)
-            while started and (started[0].done() or len(started) > _MAX_HELD_BACK):
-                yield _outcome(started.popleft(), max_seconds)
-        while started:
-            yield _outcome(started.popleft(), max_seconds)
+        workers.start()
+        yield from in_order(workers, jobs, on_done)
     finally:
-        with uninterrupted():
-            pool.stop()
-            pool.join()
+        workers.stop()
 
 
-def _start(pool: ProcessPool) -> None:
-    """Workers inherit the blocked signal, so one that is still importing prints no traceback at a Ctrl-C."""
-    if os.name == "posix":
-        resource_tracker.ensure_running()  # which would unblock it
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        _ = pool.active
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+def in_order(
+    workers: Workers[Job, Result], jobs: Iterable[Job], on_done: Callable[[int, Result | PaperError], None]
+) -> Generator[Result | PaperError]:
+    """Outcomes in the order of the jobs, so that ids and the choice among versions do not depend on timing.
+
+    `on_done` gets each job's number and outcome as soon as it ends, whatever is still running before it.
+    """
+    waiting = enumerate(jobs)
+    busy: dict[Future[Result], int] = {}
+    order: deque[int] = deque()
+    ended: dict[int, Result | PaperError] = {}
+    while True:
+        # A job holds its file, so only a few may wait.
+        room = 2 * workers.capacity()
+        while len(busy) < room and len(ended) < _MAX_HELD_BACK and (numbered := next(waiting, None)):
+            number, job = numbered
+            busy[workers.submit(job)] = number
+            order.append(number)
+        if not order:
+            return
+        for future in sorted(wait(busy, _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED).done, key=busy.__getitem__):
+            number = busy.pop(future)
+            ended[number] = workers.outcome(future)
+            on_done(number, ended[number])
+        while order and order[0] in ended:
+            yield ended.pop(order.popleft())
 
 
 def _start_worker() -> None:
@@ -64,16 +124,3 @@ def _start_worker() -> None:
     silence = os.open(os.devnull, os.O_WRONLY)
     os.dup2(silence, 1)
     os.dup2(silence, 2)
-
-
-def _outcome(future: Future[Result], max_seconds: float) -> Result | PaperError:
-    try:
-        return future.result()
-    except PaperError as error:
-        return error
-    except TimeoutError:
-        return PaperError(f"reading it took more than {max_seconds:g} seconds (the setting max_seconds)")
-    except ProcessExpired as error:
-        return PaperError(f"it crashed the process that read it (exit status {error.exitcode})")
-    except Exception as error:
-        return PaperError(f"it could not be read ({type(error).__name__}: {error})")

@@ -26,14 +26,19 @@ def die_with_parent() -> None:
 
 
 @contextmanager
-def guarded_program(command: list[str], environment: dict[str, str], log: IO[bytes]) -> Iterator[subprocess.Popen]:
-    """Runs a program until the block ends or this process dies."""
+def guarded_program(
+    command: list[str], environment: dict[str, str], output: IO[bytes] | int, errors: IO[bytes]
+) -> Iterator[subprocess.Popen]:
+    """Runs a program, and all that it starts, until the block ends or this process dies."""
     if os.name == "posix":
         command = ["/bin/sh", "-c", f'exec 3<&0; ({{ {_GUARD}; }} <&3) & exec "$@"', "sh", *command]
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment, start_new_session=True
+        command, stdin=subprocess.PIPE, stdout=output, stderr=errors, env=environment, start_new_session=True
     ) as process:
         try:
             yield process
         finally:
             process.kill()
+            # Wakes the guard. Closing the output first would wait for whoever still writes to it.
+            assert process.stdin
+            process.stdin.close()

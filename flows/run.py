@@ -13,7 +13,7 @@ from ..schemas.errors import AttackbaseError, is_interrupt
 from ..schemas.home import Home
 from ..schemas.relations import DOCUMENTS, EXTRACTIONS, FAILURES, LLM_QUEUE, RUNS, Relation
 from ..schemas.settings import Settings
-from ..schemas.vocabulary import RunStatus
+from ..schemas.vocabulary import Origin, RunStatus
 from ..warehouse import connect
 from ..warehouse.engine import Connection, Row, select
 from ..warehouse.locks import hold
@@ -40,6 +40,8 @@ class Run:
         self.cost_usd: float | None = None
         self.stop_reason: str | None = None  # for a run that stops early by design
         self.estimate: Row | None = None  # of a dry run
+        self.would_fetch: list[str] | None = None  # the titles, in a dry run
+        self.harvests: list[Row] = []
         with connect(home) as db:
             self.catalogue.load(db)
             [(self.run_id,)] = db.execute("SELECT coalesce(max(run_id), 0) + 1 FROM runs").fetchall()
@@ -83,6 +85,9 @@ class Run:
     def fail(self, subject: str, name: str, cause: str, **fields: str | None) -> None:
         log.warning("%s failed: %s", name, cause)
         self.counts["n_failed"] += 1
+        self.note_failure(subject, cause, **fields)
+
+    def note_failure(self, subject: str, cause: str, **fields: str | None) -> None:
         row = dict.fromkeys(FAILURES.column_names) | {"subject": subject, "cause": cause, **fields}
         earlier = self.failures.get(subject, {})
         if any(earlier.get(column) != value for column, value in row.items() if column != "run_id"):
@@ -127,7 +132,15 @@ class Run:
             "message": self.stop_reason,
             "is_dry": self.settings.dry_run,
             "estimate": self.estimate,
+            "would_fetch": self.would_fetch,
+            "max_papers": self.settings.max_papers if self.settings.download else None,
+            "n_waiting": self.counts["n_waiting"],
+            "n_no_pdf": self.counts["n_no_pdf"],
         }
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.counts["n_failed"] or self.stop_reason)
 
     @property
     def _has_changes(self) -> bool:
@@ -159,7 +172,10 @@ def open_run(home: Home, settings: Settings, command: str) -> Iterator[Run]:
             with uninterrupted():
                 create(home, command, with_starter=settings.starter)
         run = Run(home, settings, command)
-        clear_leftovers(home, keep_versions={row["parser_version"] for row in run.llm_queue.values()})
+        if not settings.starter and any(row["origin"] == Origin.STARTER for row in run.extractions.values()):
+            log.warning("This warehouse already has the starter data, and keeps it: --no-starter is for a new home")
+        if not settings.dry_run:
+            clear_leftovers(home, keep_versions={row["parser_version"] for row in run.llm_queue.values()})
         try:
             yield run
         except (AttackbaseError, OSError) as error:
@@ -173,7 +189,7 @@ def open_run(home: Home, settings: Settings, command: str) -> Iterator[Run]:
                 run.publish(RunStatus.INTERRUPTED)
                 log.warning("Interrupted. What was finished is kept, and the next run goes on from there.")
             raise
-        run.publish(RunStatus.PARTIAL if run.counts["n_failed"] or run.stop_reason else RunStatus.DONE, run.stop_reason)
+        run.publish(RunStatus.PARTIAL if run.is_partial else RunStatus.DONE, run.stop_reason)
 
 
 def _now() -> datetime:

@@ -42,6 +42,13 @@ def screen_papers(run: Run) -> None:
         run.checkpoint()
 
 
+def mark_listed_venues(run: Run) -> None:
+    """For a run that only reads files, and has nothing to screen."""
+    listed = _in_listed_venues(run)
+    for paper_id in run.catalogue.papers:
+        run.catalogue.update(paper_id, is_listed_venue=paper_id in listed)
+
+
 def _in_listed_venues(run: Run) -> set[str]:
     """One mention is enough: a preprint's own record seldom knows where the paper appeared."""
     listed_name = cache(lambda venue: resolve_venue(venue, run.settings))

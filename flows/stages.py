@@ -2,16 +2,19 @@
 
 import logging
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from ..schemas.errors import PaperError
 from ..schemas.relations import DOCUMENTS, PAPERS
 from ..schemas.vocabulary import DocumentStatus, Extractor
 from ..warehouse.engine import Row
+from .damaged import discard_damaged_downloads
 from .inputs import PaperFile, identify, printable
 from .llm_calls import read_with_llm
-from .mining import is_outdated, is_queued, mine_files, needs_mining
+from .mining import is_outdated, is_queued, mine_files, needs_mining, standing_failure
 from .run import Run
+from .screening import mark_listed_venues
 
 log = logging.getLogger(__name__)
 
@@ -35,14 +38,24 @@ def mine_paths(run: Run, paths: list[Path], *, remine: bool, retry_failed: bool)
     # A copy shares the fate of its original, under its own name.
     mine_files(run, [file for file in copies if needs_mining(run, file, remine=False, retry_failed=False)])
     _forget_broken_files(run)
+    mark_listed_venues(run)
     _ask_llm(run, named, retry_failed)
 
 
-def mine_waiting(run: Run) -> None:
-    """The files that were downloaded, by this run or by one that was cut short."""
-    waiting = [row for row in run.documents.values() if row["status"] == DocumentStatus.WAITING]
-    mine_files(run, [_stored_file(run, row) for row in waiting])
-    _ask_llm(run, None, retry_failed=False)
+def mine_downloads(run: Run, only: Collection[str] | None = None, *, retry_failed: bool = False) -> None:
+    """The files that were downloaded, by this run or by one that was cut short; with `only`, those papers' alone."""
+    wanted = None if only is None else set(map(run.catalogue.resolve, only))
+    own = [row for row in run.documents.values() if wanted is None or run.catalogue.resolve(row["paper_id"]) in wanted]
+    mine_files(run, [_stored_file(run, row) for row in own if _is_due(run, row, retry_failed)])
+    discard_damaged_downloads(run)
+    _ask_llm(run, None if only is None else {row["sha256"] for row in own}, retry_failed)
+
+
+def _is_due(run: Run, document: Row, retry_failed: bool) -> bool:
+    if document["status"] != DocumentStatus.FAILED:
+        return document["status"] == DocumentStatus.WAITING
+    is_download = run.catalogue.paper(document["paper_id"])["is_catalogued"]
+    return retry_failed or (is_download and not standing_failure(run, _stored_file(run, document)))
 
 
 def mine_again(run: Run, *, retry_failed: bool) -> None:
@@ -55,6 +68,8 @@ def mine_again(run: Run, *, retry_failed: bool) -> None:
         or (is_outdated(run, row["sha256"]) and not is_queued(run, row["sha256"]))
     ]
     mine_files(run, files)
+    discard_damaged_downloads(run)
+    mark_listed_venues(run)
     _ask_llm(run, None, retry_failed)
 
 

@@ -22,6 +22,7 @@ class Settings(BaseSettings, SourceSettings, SearchSettings):
     starter: bool = Field(True, description="Put the starter data into a new warehouse.")
     dry_run: bool = Field(False, description="Say what a run would do and cost, and store nothing.")
     workers: PositiveInt = Field(min(os.cpu_count() or 1, 8), description="Processes that parse papers.")
+    dask: str | None = Field(None, description="A Dask scheduler's address. Its workers then parse the papers.")
     ocr: bool = Field(True, description="Read scans and images with Tesseract.")
     max_file_mb: PositiveFloat = Field(100, description="A larger file or download is refused.")
     max_pages: PositiveInt = Field(300, description="A paper with more pages is refused.")
