@@ -1,3 +1,129 @@
+"""The commands that take data out, bring one's own results in and overrule a row."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from ..schemas.errors import UsageError
+from ..schemas.home import Home
+from .options import HomeOption, JsonOption
+from .output import counted, plain, print_json, print_table, say
+from .records import CORRECTION_HEADERS, correction_line, describe_change, describe_target
+
 commands = typer.Typer()
+
+
+@commands.command()
+def export(
+    relations: Annotated[list[str] | None, typer.Argument(help="Such as measurements. Default: all.")] = None,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="PATH", help="A folder, or a file for one relation.")
+    ] = "attackbase-export",
+    file_format: Annotated[
+        str | None, typer.Option("--format", metavar="parquet|csv|json", help="Default: by the suffix, else parquet.")
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Write relations to Parquet, CSV or JSON files."""
+    from ..schemas.spelling import parse_value
+    from ..warehouse.export import FileFormat, export
+
+    chosen = None if file_format is None else parse_value(FileFormat, file_format)
+    for file, n_rows in export(Home.locate(home), output, relations or (), chosen).items():
+        say(f"Wrote {file}: {counted(n_rows, 'row')}")
+
+
+@commands.command("import")
+def import_results(
+    file: Annotated[
+        Path | None, typer.Argument(help="CSV with the columns family, and success_rate or metric and value.")
+    ] = None,
+    system: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The attacked system. Default: the column 'system'.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Also drop what other files gave for the same systems.")
+    ] = False,
+    remove: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Import nothing, and remove all results of this system.")
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Import your own results: all of a file, or nothing."""
+    from ..flows.own_results import import_file, remove_own_results
+
+    if remove is not None and not (file or system or replace):
+        say(f"Removed {counted(remove_own_results(Home.locate(home), remove), 'result')} of {plain(remove)}.")
+        return
+    if file is None or remove is not None:
+        raise UsageError("give either a file to import, or --remove NAME alone")
+    systems, unused_headers = import_file(Home.locate(home), file, system, replace=replace)
+    if unused_headers:
+        print(plain(f"These columns were not imported: {', '.join(unused_headers)}"), file=sys.stderr)
+    for each in systems:
+        say(f"{each.system}: {each.n_new:,} new, {each.n_unchanged:,} unchanged, {each.n_removed:,} removed")
+        for source, n_rows in each.other_sources.items():
+            say(f"  Also kept: {counted(n_rows, 'result')} from {source}. --replace drops other files' results.")
+
+
+@commands.command()
+def correct(
+    row_id: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="A measurement's or record's id from 'show', or its start.")
+    ] = None,
+    assignments: Annotated[
+        list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Overrule a field. Repeat it for more.")
+    ] = None,
+    reject: Annotated[bool, typer.Option("--reject", help="Take the measurement or record out.")] = False,
+    reason: Annotated[str | None, typer.Option(help="Why. Required with --set and --reject.")] = None,
+    is_listing: Annotated[bool, typer.Option("--list", help="List the corrections.")] = False,
+    undo: Annotated[int | None, typer.Option(metavar="N", help="Undo the correction with this number.")] = None,
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Overrule or reject a measurement or record. Corrections survive re-mining."""
+    is_correcting = bool(row_id or assignments or reject or reason)
+    if is_correcting + is_listing + (undo is not None) != 1:
+        raise UsageError("give one of: ID with --set or --reject, and --reason; --list; --undo N")
+    if is_listing:
+        _list_corrections(Home.locate(home), as_json)
+        return
+    from ..flows import corrections
+
+    if undo is not None:
+        done, verb = corrections.undo(Home.locate(home), undo), "Undid correction"
+    elif row_id and reject != bool(assignments):
+        fields = _fields(assignments) if assignments else None
+        done, verb = corrections.correct(Home.locate(home), row_id, reason or "", fields), "Correction"
+    else:
+        raise UsageError("give an id from 'attackbase show PAPER', and either --set FIELD=VALUE or --reject")
+    if as_json:
+        print_json(done)
+    else:
+        say(f"{verb} {done['correction_id']}, of {describe_target(done)}: {describe_change(done)}")
+
+
+def _fields(assignments: list[str]) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals or name in fields:
+            raise UsageError(f"--set takes FIELD=VALUE, once for each field, and not {assignment!r}")
+        fields[name] = value
+    return fields
+
+
+def _list_corrections(home: Home, as_json: bool) -> None:
+    from ..warehouse import connect
+    from ..warehouse.lookup import list_corrections
+
+    with connect(home) as db:
+        corrections = list_corrections(db)
+    if as_json:
+        print_json(corrections)
+    elif corrections:
+        print_table(CORRECTION_HEADERS, map(correction_line, corrections))
+    else:
+        say("There are no corrections.")

@@ -10,7 +10,7 @@ from ..schemas.errors import AttackbaseError, UsageError
 from ..schemas.home import Home
 from .options import HomeOption, JsonOption
 from .output import counted, print_json, print_table, say
-from .records import print_paper, print_record
+from .records import CORRECTION_HEADERS, correction_line, print_paper, print_record
 from .summary import describe_run
 
 commands = typer.Typer()
@@ -34,6 +34,8 @@ def status(as_json: JsonOption = False, home: HomeOption = None) -> None:
         f"{counted(state['n_relevant'], 'relevant paper')}, {counted(state['n_records'], 'record')}, "
         f"{counted(state['n_measurements'], 'measurement')}, {state['n_quarantined']:,} in quarantine"
     )
+    if state["n_corrections"]:
+        say(f"{counted(state['n_corrections'], 'correction')}; 'attackbase correct --list' shows them.")
     if state["running"]:
         say(f"Running now: {state['running']}")
     if state["n_pending"]:
@@ -53,6 +55,10 @@ def status(as_json: JsonOption = False, home: HomeOption = None) -> None:
         "Failures", ["what", "stage", "cause"], [(f["subject"], f["stage"], f["cause"]) for f in state["failures"]]
     )
     _section("Read in part", ["file", "warning"], [(w["file_name"], w["warnings"]) for w in state["warnings"]])
+    unapplied = [correction_line(row) for row in state["unapplied_corrections"]]
+    _section("Corrections that no longer apply", CORRECTION_HEADERS, unapplied)
+    own = [(r["system"], r["origin"], r["n_rows"], r["source"]) for r in state["own_results"]]
+    _section("Your own results", ["system", "origin", "rows", "from"], own)
 
 
 def _section(title: str, headers: list[str], rows: list[Any]) -> None:
@@ -74,7 +80,7 @@ def show(
     """Show a paper's records with their sources, or a sample to audit."""
     from ..warehouse import connect
     from ..warehouse.engine import select
-    from ..warehouse.lookup import find_paper, records_of
+    from ..warehouse.lookup import find_paper, list_corrections, records_of
 
     if (paper is None) == (sample is None) or (pdf and sample):
         raise UsageError("give either a paper, with --pdf if you like, or --sample N")
@@ -85,6 +91,7 @@ def show(
         found = find_paper(db, paper)
         documents = select(db, "FROM documents WHERE paper_id = ? ORDER BY is_supplement, run_id", found["paper_id"])
         records = records_of(db, found["paper_id"])
+        corrections = list_corrections(db, found["paper_id"])
         failures = select(db, "SELECT DISTINCT cause FROM failures WHERE paper_id = ?", found["paper_id"])
     print_paper(found, documents)
     for failure in failures:
@@ -92,6 +99,9 @@ def show(
     for record in records:
         say()
         print_record(record)
+    if corrections:
+        say("\nCorrections")
+        print_table(CORRECTION_HEADERS, map(correction_line, corrections))
     if pdf:
         _write_highlights(Home.locate(home), documents, [row for r in records for row in r["measurements"]], pdf)
 

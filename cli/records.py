@@ -2,9 +2,19 @@
 
 from typing import Any
 
+from ..schemas.corrections import RECORD_FIELDS, CorrectionStatus, Scope
 from .output import counted, percent, print_table, say
 
 Row = dict[str, Any]
+
+CORRECTION_HEADERS = ["no.", "paper", "what", "change", "reason", "status"]
+_ID_SHOWN = 9  # 'correct' takes any unique prefix
+_CLEAN_PLACE = ("clean_printed", "clean_page", "clean_location")
+_STATUS_WORDS = {
+    CorrectionStatus.APPLIED: "applied",
+    CorrectionStatus.AMBIGUOUS: "ambiguous: it fits several numbers",
+    CorrectionStatus.UNMATCHED: "unmatched: it fits nothing any more",
+}
 
 
 def print_paper(paper: Row, documents: list[Row]) -> None:
@@ -24,23 +34,54 @@ def print_paper(paper: Row, documents: list[Row]) -> None:
 
 
 def print_record(record: Row) -> None:
-    key = " / ".join(record[name] for name in ("family", "knowledge", "domain", "mode"))
     rate = "no undefended rate"
     if record["success_rate"] is not None:
         rate = f"{percent(record['success_rate'])}, the median of {counted(record['n_rates'], 'undefended rate')}"
-    say(f"{key}: {rate} ({record['extractor']}, {record['origin']})")
+    notes = [record["extractor"], record["origin"], record["is_corrected"] and "corrected"]
+    say(f"{_key(record)}: {rate} ({', '.join(filter(None, notes))}) · record {record['record_id'][:_ID_SHOWN]}")
     rows = record["measurements"]
     has_several_files = len({row["sha256"] for row in rows}) > 1
     if rows:
         print_table(
-            ["page", "where", "row", "column", "printed", "metric", "clean", "rate", "defence"],
+            ["id", "page", "where", "row", "column", "printed", "metric", "clean", "rate", "defence"],
             [_line(row, has_several_files) for row in rows],
             right={"page", "printed", "clean", "rate"},
         )
 
 
+def correction_line(correction: Row) -> list[Any]:
+    return [
+        correction["correction_id"],
+        correction["paper_id"],
+        describe_target(correction),
+        describe_change(correction),
+        correction["reason"],
+        _STATUS_WORDS[correction["status"]],
+    ]
+
+
+def describe_target(correction: Row) -> str:
+    if correction["scope"] == Scope.RECORD:
+        return f"record {_key(correction)}"
+    place = ", ".join(filter(None, (correction[name] for name in ("location", "row_label", "column_label"))))
+    return f"{correction['printed']} on page {correction['page']}, {place}"
+
+
+def describe_change(correction: Row) -> str:
+    if correction["is_rejection"]:
+        return "rejected"
+    # Where a clean value was printed is no part of the ruling.
+    shown = {name: value for name, value in correction["changes"].items() if name not in _CLEAN_PLACE}
+    return ", ".join(f"{name}={'NULL' if value is None else value}" for name, value in shown.items())
+
+
+def _key(record: Row) -> str:
+    return " / ".join(record[name] for name in RECORD_FIELDS)
+
+
 def _line(row: Row, names_file: bool) -> list[Any]:
     return [
+        row["measurement_id"][:_ID_SHOWN] + (" (corrected)" if row["is_corrected"] else ""),
         f"{row['sha256'][:8]} {row['page']}" if names_file else row["page"],
         row["location"],
         row["row_label"],

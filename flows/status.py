@@ -1,11 +1,13 @@
 """What the warehouse holds, what failed and what waits."""
 
 from ..extractors.versions import extractor_version, parser_version
+from ..schemas.corrections import CorrectionStatus
 from ..schemas.home import Home
 from ..schemas.vocabulary import Extractor, RunStatus
 from ..warehouse import connect
 from ..warehouse.engine import Connection, Row, select
 from ..warehouse.locks import running_command
+from ..warehouse.lookup import list_corrections
 from ..warehouse.reader import require_warehouse
 
 _RECENT_RUNS = 5
@@ -15,6 +17,7 @@ _TOTALS = """
         (SELECT count(*) FROM papers WHERE role IN ('attack', 'defence')) AS n_relevant,
         (SELECT count(*) FROM attack_records) AS n_records,
         (SELECT count(*) FROM measurements) AS n_measurements,
+        (SELECT count(*) FROM corrections) AS n_corrections,
         (SELECT count(*) FROM quarantine) AS n_quarantined,
         (SELECT count(*) FROM store.llm_queue) AS n_pending,
         (SELECT sum(cost_usd) FROM llm_calls) AS cost_usd
@@ -43,6 +46,10 @@ def read_status(home: Home) -> Row:
             ),
             "failures": select(
                 db, "SELECT subject, paper_id, stage, cause FROM failures ORDER BY run_id DESC, subject"
+            ),
+            "unapplied_corrections": [row for row in list_corrections(db) if row["status"] != CorrectionStatus.APPLIED],
+            "own_results": select(
+                db, "SELECT system, origin, source, count(*) AS n_rows FROM own_measurements GROUP BY ALL ORDER BY ALL"
             ),
             "warnings": select(db, "SELECT file_name, warnings FROM documents WHERE warnings IS NOT NULL ORDER BY 1"),
         }

@@ -43,6 +43,7 @@ MEASUREMENT_ID = text("measurement_id", "The measurement. Re-mining may change i
 EXTRACTOR = text("extractor", "The extractor that read the paper.", v.Extractor)
 ORIGIN = text("origin", "Mined in this warehouse, or shipped as starter data.", v.Origin)
 ROLE = text("role", "What the paper is; NULL until it is mined.", v.Role)
+IS_CORRECTED = flag("is_corrected", "Whether a correction changed the row; see corrections.")
 FILE_NAME = text("file_name", "The name under which the file was first seen, without its folder.")
 ABSTRACT = text("abstract", "The abstract, where a source gave one.")
 PDF_URLS = Column("pdf_urls", "VARCHAR[]", "Addresses at which an open PDF may be found.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from . import columns as c
 from . import vocabulary as v
 from .columns import Column, count, flag, text
+from .corrections import CORRECTION, CORRECTION_ID, STATUS, STEP
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,9 +109,10 @@ OWN_MEASUREMENTS = Relation(
     "own_measurements",
     "A result that a user imported or measured. It is no part of the literature.",
     (
-        c.MEASUREMENT_ID,
+        replace(c.MEASUREMENT_ID, description="The result. It follows from the row's content."),
         text("system", "The user's name for the attacked system."),
         text("origin", "'imported' or 'measured'."),
+        text("source", "The imported file's path, or what was measured. Storing it again replaces its rows."),
         *c.RECORD_KEY,
         c.FEEDBACK,
         c.METHOD,
@@ -118,10 +120,13 @@ OWN_MEASUREMENTS = Relation(
         c.IS_TARGETED,
         *c.BUDGETS,
         *c.RESULT,
-        c.RUN_ID,
+        replace(c.RUN_ID, description="The run that wrote the row; NULL for a command that starts none."),
     ),
     key=("measurement_id",),
     required=("system", "origin", *_ATTACK_REQUIRED, "defence", "metric", "printed"),
+)
+CORRECTIONS = Relation(
+    "store.corrections", "A user's ruling on a number or record of the literature.", CORRECTION, key=("correction_id",)
 )
 QUARANTINE = Relation(
     "quarantine",
@@ -235,6 +240,7 @@ TABLES = (
     ATTACKS,
     MEASUREMENTS,
     OWN_MEASUREMENTS,
+    CORRECTIONS,
     QUARANTINE,
     FAILURES,
     RUNS,
@@ -244,6 +250,8 @@ TABLES = (
     VERDICTS,
 )
 
+_PROVENANCE = (c.EXTRACTOR, c.ORIGIN, c.IS_CORRECTED)
+
 # Refilled at each publish. Each has a query in warehouse/derived/, and comes after those that it reads.
 DERIVED = (
     replace(
@@ -252,15 +260,18 @@ DERIVED = (
         description="The reading that counts for a paper, and those of its supplements.",
     ),
     Relation("papers", PAPERS.description, (*_PAPER_FACTS[:-2], c.ROLE, *_PAPER_FACTS[-2:])),
+    Relation("store.correction_cells", "A number that a correction fits best.", (CORRECTION_ID, c.MEASUREMENT_ID)),
+    Relation("store.correction_steps", "A row as a correction leaves it.", STEP),
+    replace(CORRECTIONS, name="corrections", columns=(CORRECTION_ID, STATUS, *CORRECTION[1:])),
     Relation(
         "attacks",
         "An attack that a paper ran, with all that the paper states of it.",
-        (c.PAPER_ID, *c.ATTACK, c.EXTRACTOR, c.ORIGIN),
+        (c.PAPER_ID, *c.ATTACK, *_PROVENANCE),
     ),
     Relation(
         "measurements",
         "One printed number of the literature.",
-        (c.MEASUREMENT_ID, c.PAPER_ID, c.SHA256, *c.ATTACK, *c.RESULT, *c.PLACE, c.EXTRACTOR, c.ORIGIN, c.RUN_ID),
+        (c.MEASUREMENT_ID, c.PAPER_ID, c.SHA256, *c.ATTACK, *c.RESULT, *c.PLACE, *_PROVENANCE, c.RUN_ID),
     ),
     Relation(
         "attack_records",
@@ -270,10 +281,10 @@ DERIVED = (
             *c.RECORD_KEY,
             replace(c.SUCCESS_RATE, description="Median of the undefended rates, from 0 to 1; NULL without any."),
             count("n_rates", "The number of undefended rates behind success_rate."),
-            c.EXTRACTOR,
-            c.ORIGIN,
+            *_PROVENANCE,
+            text("record_id", "The record, for 'correct'. It changes with the paper's id and the record's key."),
         ),
     ),
 )
 
-PUBLIC = (*DERIVED, *(table for table in TABLES if not table.name.startswith("store.")))
+PUBLIC = tuple(table for table in (*DERIVED, *TABLES) if not table.name.startswith("store."))

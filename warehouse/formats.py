@@ -10,6 +10,15 @@ from typing import Any, TextIO
 
 # What a spreadsheet would run as a formula. A plain negative number is none.
 _FORMULA = re.compile(r"\s*[=+@]|\s*-(?!\d*[.,]?\d+\Z)|[\t\r]")
+_SQL_SPACE = r"[\s\pZ\x0b\x1c-\x1f\x85]*"
+
+
+def as_text_in_sql(column: str) -> str:
+    """The same guard against formulas as SQL, whose patterns cannot look ahead."""
+    return (
+        rf"CASE WHEN regexp_matches({column}, '^({_SQL_SPACE}[-=+@]|[\t\r])') "
+        rf"AND NOT regexp_full_match({column}, ' *-\d*[.,]?\d+') THEN chr(39) || {column} ELSE {column} END"
+    )
 
 
 def write_csv(names: Sequence[str], rows: Iterable[Sequence[Any]], output: TextIO) -> None:

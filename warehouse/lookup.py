@@ -1,6 +1,8 @@
 """Finds one paper, its records and the numbers behind them."""
 
-from ..schemas.errors import AttackbaseError
+import json
+
+from ..schemas.errors import AttackbaseError, UsageError
 from .engine import Connection, Row, select
 
 _BY_IDENTIFIER = """
@@ -19,6 +21,7 @@ _BY_PART_OF_NAME = """
     ORDER BY title
 """
 _CANDIDATES_NAMED = 8
+_SHORTEST_PREFIX = 4
 
 
 def find_paper(db: Connection, name: str) -> Row:
@@ -31,6 +34,34 @@ def find_paper(db: Connection, name: str) -> Row:
         named = "".join(f"\n  {paper['paper_id']}  {paper['title']}" for paper in papers[:_CANDIDATES_NAMED])
         raise AttackbaseError(f"{len(papers)} papers match '{name}'; give the id of one:{named}")
     return papers[0]
+
+
+def find_by_id(db: Connection, prefix: str) -> Row:
+    """The one measurement or record whose id begins so."""
+    wanted = prefix.strip().lower()
+    if len(wanted) < _SHORTEST_PREFIX:
+        raise UsageError(f"give at least {_SHORTEST_PREFIX} characters of an id that 'attackbase show PAPER' prints")
+    found = {
+        row[column]: row
+        for table, column in (("measurements", "measurement_id"), ("attack_records", "record_id"))
+        for row in select(db, f"FROM {table} WHERE starts_with({column}, ?) LIMIT ?", wanted, _CANDIDATES_NAMED)
+    }
+    if not found:
+        raise AttackbaseError(
+            f"no measurement or record has an id that begins with '{prefix}': 'attackbase show PAPER' prints the ids"
+        )
+    if len(found) > 1:
+        named = "".join(f"\n  {name}  {row['family']} in {row['paper_id']}" for name, row in sorted(found.items()))
+        raise AttackbaseError(f"several ids begin with '{prefix}'; give more of one:{named}")
+    return next(iter(found.values()))
+
+
+def list_corrections(db: Connection, paper_id: str | None = None) -> list[Row]:
+    query = """
+        SELECT c.*, p.title FROM corrections AS c LEFT JOIN papers AS p USING (paper_id)
+        WHERE $1::VARCHAR IS NULL OR paper_id = $1 ORDER BY correction_id
+    """
+    return [row | {"changes": json.loads(row["changes"])} for row in select(db, query, paper_id)]
 
 
 def records_of(db: Connection, paper_id: str) -> list[Row]:

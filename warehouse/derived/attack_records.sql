@@ -2,7 +2,12 @@ SELECT
     paper_id, family, knowledge, domain, mode, extractor, origin,
     min(objective) AS objective,
     round(median(success_rate), 6) AS success_rate,
-    count(success_rate) AS n_rates
+    count(success_rate) AS n_rates,
+    -- A record that lost a number is marked too, though none of its rows shows that.
+    [paper_id, family, knowledge, domain, mode] IN (
+        SELECT list_prepend(paper_id, unnest([record_as_read, record])) FROM store.correction_steps
+    ) AS is_corrected,
+    'r' || left(md5(concat_ws(' ', paper_id, family, knowledge, domain, mode)), 14) AS record_id
 FROM (
     SELECT paper_id, family, knowledge, domain, mode, extractor, origin, objective, NULL::DOUBLE AS success_rate
     FROM attacks

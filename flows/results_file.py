@@ -1,0 +1,154 @@
+"""Reads a CSV file of one's own results into typed rows, and names the row and column of each fault."""
+
+import csv
+import difflib
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..schemas.errors import AttackbaseError, UsageError
+from ..schemas.relations import OWN_MEASUREMENTS
+from ..schemas.tabular import Table, TableRow, UnreadableFileError, read_table, read_text
+from ..schemas.vocabulary import Metric
+from ..warehouse.engine import Row
+from .typed_values import read_field, read_number, share_of
+
+MAX_MB = 10
+
+_HEADERS: dict[str, list[str]] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_COLUMNS = {column.name: column for column in OWN_MEASUREMENTS.columns}
+_NUMBERS = ("success_rate", "value", "clean_value")  # of the first two, the later one is what was printed
+_PERCENT_WORDS = ("percent", "in percent", "percentage", "pct", "in %")
+_SPELLINGS = {
+    name: [
+        f"{header} {unit}" for header in (name, *others) for unit in ("", *(_PERCENT_WORDS if name in _NUMBERS else ()))
+    ]
+    for name, others in _HEADERS.items()
+}
+_IN_PERCENT = re.compile(r"[%％]|percent|pct", re.IGNORECASE)
+_NO_VALUE = {"-", "–", "—", "n/a", "#n/a", "na", "nan", "null"}
+_MISSPELT_LIKENESS = 0.82
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    row: int
+    column: str | None
+    problem: str
+
+    def __str__(self) -> str:
+        return f"row {self.row}{f', column {self.column!r}' if self.column else ''}: {self.problem}"
+
+
+@dataclass(slots=True)
+class ResultsFile:
+    headers: dict[str, str]  # as the file spells them
+    unused_headers: list[str]
+    rows: dict[int, Row] = field(default_factory=dict)  # those whose cells could be read, by line
+    faults: list[Fault] = field(default_factory=list)
+
+    def header_of(self, column: str | None) -> str | None:
+        return column and self.headers.get(column, column)
+
+
+def read_results(path: Path, system: str | None) -> ResultsFile:
+    try:
+        text = read_text(path, MAX_MB)
+        table = read_table(text, _SPELLINGS, needs_one_of=["family"])
+        if not table.rows and not table.problems:
+            raise UnreadableFileError("it has a header and no results")
+        file = ResultsFile(_headers(text, table), table.other_headers)
+        _check_columns(table, system)
+    except UnreadableFileError as error:
+        raise AttackbaseError(f"nothing was imported from {path}: {error}") from error
+    file.faults += [Fault(problem.line, None, problem.cause) for problem in table.problems]
+    for row in table.rows:
+        _read_row(file, row, system)
+    file.faults += _shares_under_percent_header(file, table)
+    return file
+
+
+def _headers(text: str, table: Table) -> dict[str, str]:
+    """The header as it was written, since a percent sign in it sets the scale."""
+    first_line = min(row.line for row in (*table.rows[:1], *table.problems[:1]))
+    above = text.split("\n")[: first_line - 1]
+    column_of = {_key(spelling): name for name, spellings in _SPELLINGS.items() for spelling in spellings}
+    records = csv.reader((f"{line}\n" for line in above), delimiter=table.delimiter, skipinitialspace=True)
+    cells = max(records, key=lambda cells: len({column_of.get(_key(cell)) for cell in cells} - {None}))
+    headers: dict[str, str] = {}
+    for cell in cells:
+        name = column_of.get(_key(cell))
+        if name in headers:
+            raise UnreadableFileError(f"the columns {headers[name]!r} and {cell!r} both give the {name}: keep one")
+        if name:
+            headers[name] = " ".join(cell.split())
+    if headers.keys() != set(table.columns):
+        raise UnreadableFileError("a quotation mark in or above its header is never closed")
+    return headers
+
+
+def _check_columns(table: Table, system: str | None) -> None:
+    absent = {_key(each): name for name in _HEADERS if name not in table.columns for each in _SPELLINGS[name]}
+    for header in table.other_headers:
+        # Passing over 'defnce' would store defended results as undefended.
+        if nearest := difflib.get_close_matches(_key(header), absent, n=1, cutoff=_MISSPELT_LIKENESS):
+            raise UnreadableFileError(
+                f"the column {header!r} is unknown: name it '{absent[nearest[0]]}' if it is that, or else unlike it"
+            )
+    if "success_rate" not in table.columns and not {"metric", "value"} <= set(table.columns):
+        raise UnreadableFileError("it needs a column 'success_rate', or the columns 'metric' and 'value'")
+    named = {row.cells["system"] for row in table.rows if "system" in row.cells}
+    if system is None and not named:
+        raise UsageError("say whose results these are, with --system NAME or a column 'system'")
+    if system and len(named) > 1:
+        raise UsageError(f"the file names {len(named)} systems, which --system would merge into one: leave it out")
+
+
+def _read_row(file: ResultsFile, source: TableRow, system: str | None) -> None:
+    cells = {name: text for name, text in source.cells.items() if text.casefold() not in _NO_VALUE}
+    row: Row = {}
+    n_faults = len(file.faults)
+    # Numbers come last, since the metric says whether the value is a share.
+    for name in (*(name for name in cells if name not in _NUMBERS), *(name for name in _NUMBERS if name in cells)):
+        try:
+            if name in _NUMBERS:
+                row |= _read_result(name, cells[name], file.headers[name], row.get("metric"))
+            else:
+                row[name] = read_field(_COLUMNS[name], cells[name])
+        except UsageError as error:
+            file.faults.append(Fault(source.line, file.headers[name], str(error)))
+    if len(file.faults) == n_faults:
+        file.rows[source.line] = row | ({"system": system} if system else {})
+
+
+def _read_result(name: str, text: str, header: str, metric: str | None) -> Row:
+    number = read_number(text, in_percent=bool(_IN_PERCENT.search(header)))
+    if metric == Metric.OTHER and name != "success_rate":
+        return {"value": number.value, "printed": number.printed} if name == "value" else {}
+    try:
+        share = share_of(number)
+    except UsageError as error:
+        raise UsageError(f"{error}, or put (%) in the header") from None
+    return {name: share} if name == "clean_value" else {name: share, "printed": number.printed}
+
+
+def _shares_under_percent_header(file: ResultsFile, table: Table) -> Iterator[Fault]:
+    """A spreadsheet's percent format is often lost on saving, and 0.85 is then no 0.85%."""
+    for name in _NUMBERS:
+        filled = [row for row in table.rows if file.rows.get(row.line, {}).get(name)]
+        if file.faults or not filled or not _IN_PERCENT.search(file.headers[name]):
+            continue
+        numbers = [read_number(row.cells[name], in_percent=True) for row in filled]
+        is_marked = any(_IN_PERCENT.search(row.cells[name]) for row in filled)
+        if not is_marked and all(number.is_percent and abs(number.value) <= 1 for number in numbers):
+            problem = (
+                f"the header says percent, but no value is above 1, so {numbers[0].printed} may be a fraction: "
+                "take the percent out of the header, or put % after the values"
+            )
+            yield Fault(filled[0].line, file.headers[name], problem)
+
+
+def _key(header: str) -> str:
+    return re.sub(r"[\W_]+", "", header.casefold())

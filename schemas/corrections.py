@@ -1,0 +1,54 @@
+"""The terms and columns of a user's correction. docs/corrections.md explains them."""
+
+from dataclasses import replace
+from enum import StrEnum, auto
+
+from . import columns as c
+from .columns import Column, count, flag, text
+
+RECORD_FIELDS = ("family", "knowledge", "domain", "mode")
+
+
+class Scope(StrEnum):
+    MEASUREMENT = auto()
+    RECORD = auto()
+
+
+class Anchor(StrEnum):
+    LABELS = auto()
+    BOX = auto()
+    ID = auto()
+
+
+class CorrectionStatus(StrEnum):
+    APPLIED = auto()
+    AMBIGUOUS = auto()
+    UNMATCHED = auto()
+
+
+CELL = (c.SHA256, c.PAGE, c.LOCATION, *c.LABELS, c.PRINTED, c.BOX)
+CORRECTION_ID = count("correction_id", "The correction. They apply in this order.")
+STATUS = text("status", "Whether it fits one number or record, several, or none now.", CorrectionStatus)
+CORRECTION = (
+    CORRECTION_ID,
+    c.PAPER_ID,
+    text("scope", "Whether it is about one number, found by its cell, or a whole record, found by its key.", Scope),
+    flag("is_rejection", "Whether it takes the number or record out."),
+    text("changes", "The fields that it overrules, as a JSON object."),
+    text("reason", "The user's reason."),
+    Column("created_at", "TIMESTAMP", "When it was made, in UTC."),
+    *(column for column in c.RECORD_KEY if column.name in RECORD_FIELDS),
+    *CELL,
+    text("anchor", "The least that told the number from equal ones on its page.", Anchor),
+    replace(c.MEASUREMENT_ID, description="The measurement's id when it was corrected."),
+)
+STEP = (
+    CORRECTION_ID,
+    c.PAPER_ID,
+    replace(c.MEASUREMENT_ID, description="The measurement; NULL for the attacks of a record."),
+    Column("record_as_read", "VARCHAR[]", "The row's family, knowledge, domain and mode before any correction."),
+    Column("record", "VARCHAR[]", "The same after this correction."),
+    text("changes", "The fields that this and earlier corrections overrule, as a JSON object."),
+    flag("is_rejection", "Whether this correction takes the row out."),
+    flag("is_last", "Whether no later correction meets the row."),
+)

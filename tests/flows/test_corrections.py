@@ -1,0 +1,197 @@
+import pytest
+from attackbase.flows.corrections import correct, undo
+from attackbase.flows.own_results import store_own_results
+from attackbase.flows.run import open_run
+from attackbase.flows.status import read_status
+from attackbase.schemas.errors import AttackbaseError
+from attackbase.schemas.home import Home
+from attackbase.schemas.relations import ATTACKS, EXTRACTIONS, MEASUREMENTS, PAPERS
+from attackbase.schemas.settings import load_settings
+from attackbase.schemas.vocabulary import Family, objective_of
+from attackbase.warehouse import connect
+from attackbase.warehouse.publish import edit
+from attackbase.warehouse.rows import apply_aliases, delete_extractions, put
+
+ATTACK = {
+    "family": "evasion",
+    "objective": "integrity",
+    "knowledge": "white_box",
+    "domain": "vision",
+    "mode": "digital",
+    "feedback": "gradient",
+    "method": "PGD",
+}
+
+
+def number(printed, row_label, top, **fields):
+    value = float(printed) / 100
+    result = {"metric": "success_rate", "printed": printed, "value": value, "success_rate": value, "defence": "none"}
+    place = {"page": 3, "location": "Table 1", "row_label": row_label, "box": top and [50, top, 70, top + 10]}
+    return ATTACK | result | place | {"is_ocr": False} | fields
+
+
+NUMBERS = [number("20", "small", 100), number("40", "medium", 110), number("90", "large", 120)]
+
+
+def mine(home, numbers, name="aaa", *, paper_id="p", sha256="file", extractor="rules", attacks=(ATTACK,)):
+    """The ids are m<name>0, m<name>1 and so on."""
+    reading = {"extraction_id": f"{sha256} {extractor}", "paper_id": paper_id, "sha256": sha256, "origin": "mined"}
+    with edit(home, "test") as db:
+        delete_extractions(db, [reading["extraction_id"]])
+        put(db, PAPERS, [{"paper_id": paper_id, "position": 0, "pdf_urls": []}])
+        details = {"extractor": extractor, "role": "attack", "is_supplement": False, "parser_version": "0"}
+        put(db, EXTRACTIONS, [reading | details])
+        put(db, ATTACKS, [reading | attack for attack in attacks])
+        put(db, MEASUREMENTS, [reading | row | {"measurement_id": f"m{name}{i}"} for i, row in enumerate(numbers)])
+
+
+def ask(home, query):
+    with connect(home) as db:
+        return db.execute(f"{query} ORDER BY ALL").fetchall()
+
+
+def record_id(home, family="evasion"):
+    [(found,)] = ask(home, f"SELECT record_id FROM attack_records WHERE family = '{family}'")
+    return found
+
+
+def unapplied(home):
+    return [row["status"] for row in read_status(home)["unapplied_corrections"]]
+
+
+@pytest.fixture
+def home(tmp_path):
+    home = Home(tmp_path / "home")
+    mine(home, NUMBERS)
+    return home
+
+
+def test_a_rejected_number_leaves_its_record_and_comes_back_on_undo(home):
+    made = correct(home, "maaa2", "it is the clean accuracy")
+    assert ask(home, "SELECT success_rate, n_rates, is_corrected FROM attack_records") == [(0.3, 2, True)]
+    undo(home, made["correction_id"])
+    assert ask(home, "SELECT success_rate, n_rates, is_corrected FROM attack_records") == [(0.4, 3, False)]
+
+
+def test_the_rate_follows_the_metric_the_clean_value_the_scale_and_the_number(home):
+    for fields, expected in [
+        ({"metric": "robust accuracy"}, (0.2, None, 0.8)),
+        ({"clean": "80%"}, (0.2, 0.8, 0.75)),
+        ({"printed": "0.4"}, (0.004, 0.8, 0.995)),
+        ({"scale": "fraction"}, (0.4, 0.8, 0.5)),
+        ({"clean_value": ""}, (0.4, None, 0.6)),
+        ({"metric": "other"}, (None, None, None)),
+        ({"metric": "fidelity", "printed": "9/10"}, (0.9, None, 0.9)),
+    ]:
+        correct(home, "maaa0", "misread", fields)
+        assert ask(home, "SELECT value, clean_value, success_rate FROM measurements WHERE is_corrected") == [expected]
+
+
+def test_a_clean_value_of_the_same_table_changes_scale_with_the_number(home):
+    clean = {"clean_value": 0.008, "clean_printed": "0.8", "clean_page": 3, "clean_location": "Table 1"}
+    mine(home, [number("0.2", "small", 100, metric="accuracy_under_attack", **clean)])
+    correct(home, "maaa0", "fractions", {"scale": "fraction"})
+    assert ask(home, "SELECT value, clean_value, success_rate FROM measurements") == [(0.2, 0.8, 0.75)]
+
+
+def test_a_bad_correction_names_its_fault_and_changes_nothing(home, subtests):
+    before = home.warehouse.read_bytes()
+    for row_id, reason, fields, message in [
+        ("maaa0", " ", None, "give a reason"),
+        ("maaa", "r", None, "several ids"),
+        ("m", "r", None, "at least 4"),
+        ("mzzz", "r", None, "no measurement or record"),
+        ("maaa0", "r", {"famly": "evasion"}, "Did you mean 'family'"),
+        ("maaa0", "r", {"family": "evasoin"}, "Did you mean 'evasion'"),
+        ("maaa0", "r", {"family": ""}, "cannot be empty"),
+        ("maaa0", "r", {"success_rate": "0.5"}, "is derived"),
+        ("maaa0", "r", {"scale": "fraction"}, "not between"),
+        ("maaa0", "r", {"clean_value": "0.9"}, "uses no clean value"),
+        ("maaa0", "r", {"metric": "accuracy_drop", "clean_value": "90"}, "no percent sign"),
+        (record_id(home), "r", {"metric": "fidelity"}, "belongs to one number"),
+    ]:
+        with subtests.test(message), pytest.raises(AttackbaseError, match=message):
+            correct(home, row_id, reason, fields)
+    assert home.warehouse.read_bytes() == before
+
+
+def test_a_record_is_overruled_whole_and_later_corrections_see_earlier_ones(home):
+    correct(home, "maaa2", "another attack", {"family": "jailbreak", "method": ""})
+    correct(home, record_id(home), "wrong family", {"family": "MIA", "defence": "other"})
+    columns = "family, objective, n_rates, is_corrected"
+    expected = [("jailbreak", "integrity", 1, True), ("membership_inference", "privacy", 0, True)]
+    assert ask(home, f"SELECT {columns} FROM attack_records") == expected
+    assert ask(home, "SELECT DISTINCT method FROM measurements") == [("PGD",), (None,)]
+    correct(home, record_id(home, "membership_inference"), "cited, not run")
+    mine(home, NUMBERS[::-1], "bbb", extractor="llm")
+    assert ask(home, f"SELECT {columns} FROM attack_records") == expected[:1]
+    assert (ask(home, "FROM attacks"), unapplied(home)) == ([], [])
+
+
+def test_a_corrected_row_has_the_objective_that_mining_would_give(home):
+    flags = (True, False, None)
+    mine(home, [number("20", str(flag), 100, is_targeted=flag) for flag in flags], attacks=[ATTACK])
+    current = "evasion"
+    for family in (Family.MODEL_POISONING, Family.UNTARGETED_POISONING):
+        correct(home, record_id(home, current), "r", {"family": family})
+        current = family
+        rows = ask(home, "SELECT is_targeted, objective FROM measurements")
+        assert dict(rows) == {flag: objective_of(family, flag) for flag in flags}
+
+
+IN_TEXT = {"location": "text"}
+LATER_READINGS = {
+    "new ids and a moved box": ([number("90", "a", 100)], [number("90", "b", 200), number("90", "a", 300)], 1),
+    "new labels": ([number("90", "a", 100)], [number("90", "x / b", 110), number("90", "x / a", 101)], 1),
+    "twins with shifted boxes": (
+        [number("90", "a", 100), number("90", "a", 110)],
+        [number("90", "a", 112), number("90", "a", 102)],
+        1,
+    ),
+    "only the twin is left": ([number("90", "a", 100), number("90", "a", 110)], [number("90", "a", 110)], "unmatched"),
+    "twins in one cell": ([number("90", "a", 100)] * 2, [number("90", "a", 100)] * 2, "ambiguous"),
+    "a new twin": ([number("90", "a", None)], [number("90", "a", None)] * 2, "ambiguous"),
+    "another sentence": ([number("90", None, 100, **IN_TEXT)], [number("90", None, 400, **IN_TEXT)], "unmatched"),
+    "another number": ([number("90", "a", 100)], [number("96", "a", 100)], "unmatched"),
+    "another page": ([number("90", "a", 100)], [number("90", "a", 100, page=4)], "unmatched"),
+}
+
+
+@pytest.mark.parametrize(("first", "later", "outcome"), LATER_READINGS.values(), ids=LATER_READINGS)
+def test_a_correction_follows_its_cell_or_says_that_it_cannot(tmp_path, first, later, outcome):
+    home = Home(tmp_path)
+    mine(home, first)
+    correct(home, "maaa0", "defended", {"defence": "other"})
+    query = "SELECT measurement_id FROM measurements WHERE defence = 'other'"
+    assert ask(home, query) == [("maaa0",)]
+    mine(home, later, "bbb", extractor="llm")
+    expected = ([], [outcome]) if isinstance(outcome, str) else ([(f"mbbb{outcome}",)], [])
+    assert (ask(home, query), unapplied(home)) == expected
+
+
+def test_corrections_survive_a_merge_after_which_another_file_counts(home):
+    correct(home, "maaa2", "clean accuracy")
+    correct(home, record_id(home), "a transfer attack", {"knowledge": "black-box"})
+    mine(home, [row | {"page": 7} for row in NUMBERS], "bbb", paper_id="older", sha256="journal", extractor="llm")
+    assert ask(home, "SELECT count(*) FROM measurements WHERE paper_id = 'older' AND NOT is_corrected") == [(3,)]
+    with edit(home, "test") as db:
+        apply_aliases(db, {"p": "older"})
+    assert ask(home, "SELECT paper_id, knowledge, success_rate FROM attack_records") == [("older", "black_box", 0.3)]
+
+
+def test_a_starter_row_is_corrected_in_a_new_home(tmp_path):
+    [(first, n_rows)] = ask(Home(tmp_path / "other"), "SELECT min(measurement_id), count(*) FROM measurements")
+    correct(home := Home(tmp_path / "new"), first[:12], "misread")
+    assert ask(home, f"SELECT count(*), count_if(measurement_id = '{first}') FROM measurements") == [(n_rows - 1, 0)]
+
+
+def test_a_running_run_loses_no_correction_and_no_own_result(home):
+    with open_run(home, load_settings(home), "refresh") as run:
+        run.fail("a.pdf", "a.pdf", "empty")
+        correct(home, "maaa2", "before its first checkpoint")
+        run.checkpoint(now=True)
+        store_own_results(home, "mine", "measured", [{"family": "evasion", "success_rate": 0.5}])
+        run.fail("b.pdf", "b.pdf", "empty")
+    assert ask(home, "SELECT success_rate FROM attack_records") == [(0.3,)]
+    assert ask(home, "SELECT system, run_id FROM own_measurements") == [("mine", None)]
+    assert ask(home, "SELECT run_id, status, n_failed FROM runs") == [(1, "partial", 2)]
