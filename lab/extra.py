@@ -1,0 +1,13 @@
+"""Importing this fails, with the line to type, unless the lab's libraries are installed."""
+
+from importlib.util import find_spec
+
+from ..schemas.errors import AttackbaseError
+
+
+class MissingExtraError(AttackbaseError, ImportError):
+    pass
+
+
+if not all(map(find_spec, ("art", "sklearn", "scipy"))):
+    raise MissingExtraError('measuring needs the extra "lab". In the attackbase checkout, run: pip install ".[lab]"')
