@@ -1,7 +1,7 @@
 """The collusion paper's guideline: one attack strengthens another if it raises a factor that the other gains from."""
 
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cache
@@ -40,6 +40,7 @@ class Kind:
 class Tables(NamedTuple):
     factors: Mapping[str, Factor]
     kinds: Mapping[str, Kind]
+    knowledge: Mapping[str, Sequence[str]]
 
 
 class Finding(NamedTuple):
@@ -55,6 +56,7 @@ def load_tables() -> Tables:
     return Tables(
         {name: Factor(name, **fields) for name, fields in data["factors"].items()},
         {name: Kind(name, **fields) for name, fields in data["kinds"].items()},
+        data["knowledge"],
     )
 
 

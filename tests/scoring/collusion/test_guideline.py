@@ -8,7 +8,7 @@ import pytest
 from attackbase.schemas.vocabulary import Family
 from attackbase.scoring.collusion.guideline import Verdict, judge, kind_of, load_tables
 
-FACTORS, KINDS = load_tables()
+FACTORS, KINDS, _ = load_tables()
 IN_USE = ("Evsn", "ModExt", "MemInf", "AttInf", "DistInf", "DtRecon")
 UNDERIVABLE = ("AttInf", "DistInf")
 
