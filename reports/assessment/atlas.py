@@ -1,0 +1,75 @@
+"""Writes an assessment as a layer for MITRE's ATLAS Navigator."""
+
+import json
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ...schemas.errors import AttackbaseError, UsageError
+from ...scoring.risk.arithmetic import TOP_SCORE
+from ...scoring.risk.model import Assessment, Risk, Variant
+from .origin import origin
+
+_VERSIONS = {"layer": "4.3", "navigator": "4.6.4"}
+_COLOURS = ["#fff5e6", "#f5a54a", "#c8474c"]
+
+
+def atlas_layer(assessment: Assessment) -> dict[str, Any]:
+    """A technique scores as the worst feasible attack that uses it. One that none uses is left out."""
+    worst: dict[str, tuple[Risk, Variant]] = {}
+    scored = [(risk, variant) for risk in assessment.risks for variant in risk.variants]
+    for risk, variant in sorted(scored, key=lambda pair: -pair[1].score):
+        for technique in variant.attack.atlas_ids:
+            worst.setdefault(technique, (risk, variant))
+    # The Navigator hides a sub-technique unless its parent is opened.
+    parents = {technique.rpartition(".")[0] for technique in worst if technique.count(".") == 2}
+    return {
+        "name": f"Risks to {', '.join(dict.fromkeys(profile.system for profile in assessment.profiles))}",
+        "description": f"attackbase risk scores, from 0 to {TOP_SCORE}. The metadata says what they were made from.",
+        "domain": "atlas-atlas",
+        "versions": _VERSIONS,
+        "gradient": {"colors": _COLOURS, "minValue": 0, "maxValue": TOP_SCORE},
+        "metadata": [{"name": name, "value": value} for name, value in origin(assessment)],
+        "techniques": [
+            {
+                "techniqueID": name,
+                **(_scored(*worst[name]) if name in worst else {}),
+                "showSubtechniques": name in parents,
+            }
+            for name in sorted(worst.keys() | parents)
+        ],
+    }
+
+
+def _scored(risk: Risk, variant: Variant) -> dict[str, Any]:
+    prior = " A prior is assumed, and is no evidence." * variant.uses_prior
+    return {
+        "score": round(variant.score, 2),
+        "comment": f"{variant.attack.name}, under risk {risk.rank} of {risk.profile.label}. "
+        f"Range {variant.low:.1f} to {variant.high:.1f}. Rate from: {variant.evidence_summary}.{prior}",
+    }
+
+
+def layer_path(path: Path | str) -> Path:
+    """Only a JSON file may be replaced, so that a slip never costs the warehouse or a report."""
+    path = Path(path).expanduser().absolute()
+    if path.suffix.lower() != ".json" or path.is_dir():
+        raise UsageError(f"a layer is one file whose name ends in .json, and {path} is not")
+    return path
+
+
+def write_atlas_layer(assessment: Assessment, path: Path | str) -> Path:
+    path = layer_path(path)
+    target = path.resolve()
+    partial = target.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_text(json.dumps(atlas_layer(assessment), indent=2) + "\n", encoding="utf-8")
+        partial.replace(target)
+    except OSError as error:
+        raise AttackbaseError(f"could not write {path}: {error.strerror}") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+    return path

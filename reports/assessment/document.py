@@ -1,0 +1,85 @@
+"""Writes an assessment as one HTML file. The words are in templates/assessment."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ...schemas.vocabulary import Family
+from ...scoring.advice import Scenario, template_scenarios
+from ...scoring.advice.answers import meaning_of
+from ...scoring.collusion import annotate
+from ...scoring.collusion.wording import effects, name_of
+from ...scoring.risk.model import Assessment, Profile, RuledOut
+from ...scoring.risk.questionnaire import questions
+from ...scoring.risk.template import HEADINGS
+from ..page import page_path, write_page
+from .charts import changes_chart, ranking_chart
+from .origin import origin, what_if
+
+_MOST_CHANGES = 6
+
+
+class Exclusions(NamedTuple):
+    """One profile's ruled-out attacks."""
+
+    profile: Profile
+    n_attacks: int
+    families: dict[str, list[str]]  # those with no attack left, by title, with their reasons
+    variants: dict[str, list[str]]  # the names of the others, by their first reason
+
+
+def write_assessment_report(
+    assessment: Assessment, path: Path | str, scenarios: Sequence[Scenario] | None = None
+) -> Path:
+    """Returns the file's absolute path. The scenarios are the templates', unless others are given."""
+    path = page_path(path)
+    changes = assessment.changes[:_MOST_CHANGES]
+    told = template_scenarios(assessment) if scenarios is None else scenarios
+    write_page(
+        path,
+        "assessment/report.html",
+        assessment=assessment,
+        has_several=len(assessment.profiles) > 1,
+        what_if=what_if(assessment),
+        ranking_chart=ranking_chart(assessment) if assessment.risks else None,
+        changes=changes,
+        changes_chart=changes_chart(changes) if changes else None,
+        risks_by_family={(risk.profile.label, risk.family): risk for risk in assessment.risks},
+        scenarios={scenario.rank: scenario for scenario in told},
+        collusion=annotate(assessment),
+        exclusions=[_exclusions(assessment, profile) for profile in assessment.profiles],
+        origin=origin(assessment),
+        questions=questions(),
+        headings=HEADINGS,
+        meaning_of=meaning_of,
+        effects=effects,
+        name_of=name_of,
+        question_in=_question_in,
+    )
+    return path
+
+
+def _exclusions(assessment: Assessment, profile: Profile) -> Exclusions:
+    entries = [entry for entry in assessment.ruled_out if entry.profile is profile]
+    ranked = {risk.family for risk in assessment.risks if risk.profile is profile}
+    whole: dict[Family, list[RuledOut]] = {}
+    variants: dict[str, list[str]] = {}
+    for entry in entries:
+        if entry.attack.family in ranked:
+            variants.setdefault(entry.reasons[0], []).append(entry.attack.name)
+        else:
+            whole.setdefault(entry.attack.family, []).append(entry)
+    families = {group[0].attack.title: _reasons(group) for group in whole.values()}
+    return Exclusions(profile, len(entries), families, variants)
+
+
+def _question_in(reason: str) -> str:
+    """A reason names a question by its id, which an owner may never have seen."""
+    return next((questions()[word].text for word in re.findall(r"\w+", reason) if word in questions()), "")
+
+
+def _reasons(entries: Sequence[RuledOut]) -> list[str]:
+    """Those that hold for all, if there are any, since they say most."""
+    shared = [reason for reason in entries[0].reasons if all(reason in entry.reasons for entry in entries)]
+    return shared or [f"{entry.attack.name}: {entry.reasons[0]}" for entry in entries]
