@@ -130,7 +130,7 @@ def _changes(row: Row, typed: dict[str, str]) -> Row:
 
 def _result(row: Row, typed: dict[str, str]) -> Row:
     """The rate with all that it follows from, so that no later reading mixes its own clean value in."""
-    metric = parse_value(Metric, typed.get("metric", row["metric"]))
+    metric = parse_value(Metric, typed.get("metric") or row["metric"])
     number = read_number(typed["printed"]) if "printed" in typed else _as_printed(row["printed"])
     result: Row = {"metric": metric, "printed": number.printed, "value": None, "success_rate": None}
     if typed.get("clean_value") and metric not in METRICS_WITH_CLEAN_VALUE:
@@ -139,7 +139,7 @@ def _result(row: Row, typed: dict[str, str]) -> Row:
         return result | dict.fromkeys(_CLEAN)
     scale = _scale(row, typed, number)
     value = _scaled(number, scale)
-    clean = _clean(row, typed, scale) if metric in METRICS_WITH_CLEAN_VALUE else dict.fromkeys(_CLEAN)
+    clean: Row = _clean(row, typed, scale) if metric in METRICS_WITH_CLEAN_VALUE else dict.fromkeys(_CLEAN)
     rate = success_rate(metric, value, clean["clean_value"])
     result |= {"value": value, **clean, "success_rate": None if rate is None else round(rate, 6)}
     # Imported late: pandera takes a second, and only a number can be out of range.

@@ -59,27 +59,39 @@ def read_results(path: Path, system: str | None) -> ResultsFile:
         table = read_table(text, _SPELLINGS, needs_one_of=["family"])
         if not table.rows and not table.problems:
             raise UnreadableFileError("it has a header and no results")
-        file = ResultsFile(_headers(text, table), table.other_headers)
+        lines = text.split("\n")
+        header = _header_cells(lines, table)
+        file = ResultsFile(_headers(header, table), table.other_headers)
         _check_columns(table, system)
     except UnreadableFileError as error:
         raise AttackbaseError(f"nothing was imported from {path}: {error}") from error
     file.faults += [Fault(problem.line, None, problem.cause) for problem in table.problems]
     for row in table.rows:
-        _read_row(file, row, system)
+        if table.delimiter == "," and _has_split_number(row, lines[row.line - 1], len(header)):
+            problem = "it has more cells than the header, so a decimal comma may have split a number: write a point"
+            file.faults.append(Fault(row.line, None, problem))
+        else:
+            _read_row(file, row, system)
     file.faults += _shares_under_percent_header(file, table)
     return file
 
 
-def _headers(text: str, table: Table) -> dict[str, str]:
+def _header_cells(lines: list[str], table: Table) -> list[str]:
     """The header as it was written, since a percent sign in it sets the scale."""
     first_line = min(row.line for row in (*table.rows[:1], *table.problems[:1]))
-    above = text.split("\n")[: first_line - 1]
-    column_of = {_key(spelling): name for name, spellings in _SPELLINGS.items() for spelling in spellings}
+    above = lines[: first_line - 1]
     records = csv.reader((f"{line}\n" for line in above), delimiter=table.delimiter, skipinitialspace=True)
-    cells = max(records, key=lambda cells: len({column_of.get(_key(cell)) for cell in cells} - {None}))
+    return max(records, key=lambda cells: len(set(map(_column_of, cells)) - {None}))
+
+
+def _column_of(header: str) -> str | None:
+    return next((name for name, spellings in _SPELLINGS.items() if _key(header) in map(_key, spellings)), None)
+
+
+def _headers(cells: list[str], table: Table) -> dict[str, str]:
     headers: dict[str, str] = {}
     for cell in cells:
-        name = column_of.get(_key(cell))
+        name = _column_of(cell)
         if name in headers:
             raise UnreadableFileError(f"the columns {headers[name]!r} and {cell!r} both give the {name}: keep one")
         if name:
@@ -104,6 +116,13 @@ def _check_columns(table: Table, system: str | None) -> None:
         raise UsageError("say whose results these are, with --system NAME or a column 'system'")
     if system and len(named) > 1:
         raise UsageError(f"the file names {len(named)} systems, which --system would merge into one: leave it out")
+
+
+def _has_split_number(row: TableRow, line: str, n_headers: int) -> bool:
+    """`0,85` without quotation marks would pass as 0 when the row's last cell is empty."""
+    wholes = [row.cells[name] for name in _NUMBERS if row.cells.get(name, "").isdecimal()]
+    is_split = any(re.search(rf"(^|,) *{whole},\d", line) for whole in wholes)
+    return is_split and len(next(csv.reader([line], skipinitialspace=True))) > n_headers
 
 
 def _read_row(file: ResultsFile, source: TableRow, system: str | None) -> None:

@@ -70,6 +70,7 @@ def test_files_as_people_save_them_give_the_clean_files_rows(home, load, subtest
         ("family,ASR\nevasion,120%", r"row 2, column 'ASR': 1\.2 is not between 0 and 1$"),
         ("family,ASR\nevasion,high", "row 2, column 'ASR': 'high' is not a number"),
         ("family,ASR\nevasion,0,85", "row 2: it has 3 cells"),
+        ("family,ASR,notes\nevasion,0,85,", "row 2: .* a decimal comma may have split"),
         ("family,ASR\n,0.5", "row 2, column 'family': is missing$"),
         ("family,ASR\nevasion,", "row 2, column 'ASR': is missing"),
         ("family,metric,value\nevasion,,0.5", "row 2, column 'metric': is missing"),
