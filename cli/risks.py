@@ -29,6 +29,8 @@ def print_example(home: Home) -> None:
     _print_risks(assessment, assessment.risks[:_TOP_RISKS], show_all=False)
     if any(risk.worst.uses_prior for risk in assessment.risks[:_TOP_RISKS]):
         say("'prior' marks a rate that is assumed, since no paper gives one.")
+    if any(risk.worst.is_rate_borrowed for risk in assessment.risks[:_TOP_RISKS]):
+        say("* marks a rate borrowed from papers whose attacker knows more or less.")
 
 
 def print_assessment(assessment: Assessment, show_all: bool = False) -> None:

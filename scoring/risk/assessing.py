@@ -134,8 +134,11 @@ def _notes(
                 if used
                 else f"None of your own measurements of {system!r} fits a possible attack, so none was used."
             )
-    if any(risk.worst.uses_prior for risk in risks):
-        yield "'prior' means that no paper gives a rate: 0.5 is assumed, from a range of 0 to 1. It is not evidence."
+    variants = [variant for risk in risks for variant in risk.variants]
+    if any(variant.uses_prior for variant in variants):
+        yield "'prior' is not evidence: no paper gives a rate, so 0.5 is assumed, and the range allows for any rate."
+    if any(variant.is_rate_borrowed for variant in variants):
+        yield "* marks a borrowed rate: no paper is known to have given its attacker the same knowledge of the model."
     if any(risk.worst.n_papers for risk in risks):
         yield "Papers report attacks that worked, so their rates lean high."
     if baseline and [risk.score for risk in baseline.risks] == [risk.score for risk in risks]:

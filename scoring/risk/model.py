@@ -166,10 +166,18 @@ class Variant:
         return any(mode.evidence.is_prior for mode in self.explanation.modes)
 
     @property
+    def is_rate_borrowed(self) -> bool:
+        """Whether a rate comes only from papers whose attacker knows more, less or an unstated amount."""
+        found = [mode.evidence.batches for mode in self.explanation.modes]
+        return any("knowledge" in batches[0].relaxed for batches in found if batches)
+
+    @property
     def evidence_summary(self) -> str:
-        """Such as '12 papers', '3 own', 'prior' or '12 papers + prior'."""
+        """Such as '12 papers', '3 own', 'prior' or '12 papers + prior'. A star marks a borrowed rate."""
         parts = [f"{self.n_own_measurements} own"] if self.n_own_measurements else []
-        parts += [f"{self.n_papers} paper{'s' * (self.n_papers > 1)}"] if self.n_papers else []
+        parts += (
+            [f"{self.n_papers} paper{'s' * (self.n_papers > 1)}{'*' * self.is_rate_borrowed}"] if self.n_papers else []
+        )
         return " + ".join([*parts, *["prior"] * self.uses_prior])
 
 

@@ -1,6 +1,7 @@
 """Reads profiles from YAML, and names every fault with its line."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,8 @@ _REQUIRED_TEXTS = ("system", "threat_actor")
 _HEADERS = ("format", *_REQUIRED_TEXTS, "description")
 _MAX_MB = 0.1
 _EMPTY = ("", "~", "null")
+# The questions on a terminal offer '?', which YAML reserves.
+_BARE_QUESTION_MARK = re.compile(r"^([\w -]+: +)\?(?= *$| +#)", re.MULTILINE)
 _NAMED_SINGLY = 3  # more questions without an answer share one message
 
 Fault = tuple[int, str]  # the line, or 0 for none, and the cause
@@ -77,9 +80,10 @@ def checked(profile: Profile) -> Profile:
 
 def _compose(text: str, name: str) -> list[tuple[yaml.Node, yaml.Node]]:
     """Nodes keep their lines, repeated keys and spelling, so that 'no' and 'off' stay words."""
+    # YAML refuses tabs, and a profile has no nesting that they could make ambiguous.
+    spaced = text.replace("\t", " ").replace("\xa0", " ")
     try:
-        # YAML refuses tabs, and a profile has no nesting that they could make ambiguous.
-        root = yaml.compose(text.expandtabs(1).replace("\xa0", " "), yaml.BaseLoader)
+        root = yaml.compose(_BARE_QUESTION_MARK.sub(r"\1'?'", spaced), yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
         raise UsageError(

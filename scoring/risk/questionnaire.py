@@ -1,6 +1,7 @@
 """The questions, and their answers as people type them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from enum import StrEnum
@@ -70,7 +71,7 @@ def parse_answers(typed: Mapping[str, str]) -> dict[str, str]:
 
 
 def normalise(text: str) -> str:
-    return re.sub(r"[\s_'’-]+", "_", text.strip().casefold())
+    return re.sub(r"[\s_'’-]+", "_", unicodedata.normalize("NFKC", text).strip().casefold())
 
 
 def echo(text: str) -> str:

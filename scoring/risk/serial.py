@@ -58,7 +58,7 @@ def _identity(attack: Attack) -> dict[str, Any]:
 
 
 def _variant(variant: Variant) -> dict[str, Any]:
-    names = ("score", "low", "high", "n_papers", "n_own_measurements", "uses_prior")
+    names = ("score", "low", "high", "n_papers", "n_own_measurements", "uses_prior", "is_rate_borrowed")
     return {
         **_identity(variant.attack),
         **{name: getattr(variant, name) for name in names},

@@ -1,0 +1,123 @@
+import json
+import os
+import pty
+
+import pytest
+from attackbase.cli.risks import print_example
+from attackbase.schemas.home import Home
+from attackbase.scoring.risk import assess
+from attackbase.scoring.risk.profiles import read_profiles
+from attackbase.scoring.risk.template import render_profile
+from program import Program
+from risk_cases import exposed
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    return Program(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="module")
+def example(program, tmp_path_factory):
+    path = tmp_path_factory.mktemp("profiles") / "example.yaml"
+    program("profile", "--example", path)
+    return path
+
+
+def on_terminal(program, typed, *arguments, status=0):
+    ours, theirs = pty.openpty()
+    process = program.start(*arguments, stdin=theirs, stdout=theirs)
+    os.close(theirs)
+    os.write(ours, typed.encode())
+    shown = b""
+    try:
+        while chunk := os.read(ours, 4096):
+            shown += chunk
+    except OSError:  # how Linux says that the other end has closed
+        pass
+    process.communicate()
+    os.close(ours)
+    assert process.returncode == status
+    return shown.decode()
+
+
+def test_json_agrees_with_the_function(program, example):
+    result = json.loads(program("assess", example, "--json").stdout)
+    risks = assess(example, home=program.home).risks
+    assert [(r["attack"], r["family"]) for r in result["risks"]] == [(r.attack.id, r.family) for r in risks]
+    assert [r["score"] for r in result["risks"]] == pytest.approx([r.score for r in risks], abs=1e-6)
+    assert result["provenance"]["n_papers"] >= len(result["papers"]) > 0
+    assert result["profiles"][0]["file_name"] == "example.yaml"
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ([], "Single changes"),
+        (["--all", "--formulas", "Paper"], "with the paper formulas"),
+        (["--retrain", "--set", "Query volume=Tens"], "What if: query_volume=tens, adversarial retraining"),
+        (["--explain", "1"], "Score (Eq. 8 and 9)"),
+        (["--explain", "evasion.white_box"], "It needs model_knowledge to be at least complete"),
+    ],
+)
+def test_output_fits_80_columns(program, example, options, expected):
+    shown = program("assess", example, *options).stdout
+    assert expected in shown
+    assert max(map(len, shown.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--set", "query_volume=ten"], "Did you mean 'tens'?"),
+        (["--set", "query_volume"], "QUESTION=ANSWER"),
+        (["--explain", "evasoin"], "Did you mean 'evasion'?"),
+        (["--explain", "99"], "there is no rank '99'"),
+    ],
+)
+def test_wrong_usage_is_named(program, example, options, cause):
+    assert cause in program("assess", example, *options, status=2).stderr
+
+
+def test_own_measurements_are_preferred_for_their_system_alone(tmp_path):
+    program = Program(tmp_path / "home")
+    (tmp_path / "own.csv").write_text(
+        "family,knowledge,domain,mode,success_rate\nevasion,white_box,vision,digital,0.25\n"
+    )
+    program("import", tmp_path / "own.csv", "--system", "north-gate")
+    result = assess(exposed("North gate"), exposed("South gate"), home=program.home)
+    north, south = (
+        next(v for r in result.risks for v in r.variants if r.profile is p and v.attack.id == "evasion.white_box")
+        for p in result.profiles
+    )
+    assert (north.score, north.evidence_summary, south.n_own_measurements) == (pytest.approx(2), "1 own", 0)
+    assert any("'north-gate' were preferred" in note for note in result.notes)
+
+
+def test_the_demos_example_shows_five_risks(program, capsys):
+    print_example(Home(program.home))
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines() if line[2:3].isdigit()] == list("12345")
+
+
+def test_profile_overwrites_only_when_told(program, tmp_path):
+    path = tmp_path / "mine.yaml"
+    path.write_text("mine")
+    assert "--force" in program("profile", "-o", path, status=1).stderr
+    assert path.read_text() == "mine"
+    program("profile", path, "--force")
+    assert path.read_text() == render_profile() == program("profile").stdout
+
+
+def test_a_terminal_gets_the_questions(program, tmp_path):
+    typed = "Gate\n\na visitor\nvison\n2\nback\nCV\n" + "?\n" * 32 + "4\n"
+    shown = on_terminal(program, typed, "profile", tmp_path / "p.yaml")
+    (profile,) = read_profiles([tmp_path / "p.yaml"])
+    assert "Did you mean 'vision'?" in shown
+    assert list(profile.answers.values()) == ["vision", *["unknown"] * 32, "high"]
+
+
+def test_an_interview_that_is_broken_off_loses_nothing(program, tmp_path):
+    path = tmp_path / "p.yaml"
+    on_terminal(program, "Gate\n\na visitor\nnlp\n\x04", "profile", path, status=130)
+    on_terminal(program, "Door\n\x04", "profile", path, "--force", status=130)
+    assert "domain: nlp\n" in path.read_text()
