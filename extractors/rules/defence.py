@@ -6,12 +6,17 @@ from ...schemas.vocabulary import Defence, Role
 from .cues import cues_in
 from .profile import Profile
 
-_WITHOUT = re.compile(r"\b(?:without|w/o|no|before)\b[ -]*(?:the |our |applying |using )*(\S+(?: \S+)?)", re.IGNORECASE)
+_WITHOUT = re.compile(
+    r"\b(?:without|w[/.]o\.?|no|before)\b[ -]*(?:the |our |any |other |applying |using )*(\S+(?: \S+)?)", re.IGNORECASE
+)
+_MAX_WORDS_OF_NAME = 3
 _HEADER_SEPARATOR = re.compile(r" [/;|] ")
 
 
 def defence_in(text: str, profile: Profile) -> Defence | None:
     """The defence that `text` names. None where it does not say, or speaks of defended and undefended models alike."""
+    if text.isupper() and len(text.split()) > _MAX_WORDS_OF_NAME:  # in small capitals, AT is a word
+        text = re.sub(r"\bAT\b", "at", text)
     named = set(cues_in(text).get("defence", ()))
     if any(_is_bare_label(header) for header in _HEADER_SEPARATOR.split(text)):
         return Defence.NONE

@@ -6,6 +6,8 @@ from .evidence import Evidence, Source
 # A paper on X-ray images or on malware as graphs belongs to its application, not to its kind of data.
 _KINDS_OF_DATA = (Domain.VISION, Domain.NLP, Domain.OTHER)
 _TABULAR = (Domain.HEALTHCARE, Domain.FINANCE)
+_OF_RELATIONS = (Domain.GRAPH, Domain.RECOMMENDER)  # their Yelp, IMDB and Flickr hold links, not text or images
+_MIN_SIDE_USES = 3
 _MIN_SIDE_SHARE = 0.25
 _MIN_APPLICATION_SHARE = 0.35
 _MIN_MULTIMODAL_SHARE = 0.5
@@ -29,12 +31,17 @@ def domains_of(evidence: Evidence) -> list[Domain]:
 
 
 def _is_side_domain(domain: Domain, main: Domain, evidence: Evidence) -> bool:
+    if main in _OF_RELATIONS and domain in _KINDS_OF_DATA:
+        return False
+    if {main, domain} == {Domain.VISION, Domain.NLP} and evidence.front.counts("data_type")["multimodal"]:
+        return False
     n_exhibits = evidence.exhibits.counts("dataset_domain")[domain]
     # One medical or credit table among general benchmarks is one more benchmark.
     n_tables = (
         0 if main is Domain.OTHER and domain in _TABULAR else evidence.of(Source.TABLE).counts("dataset_domain")[domain]
     )
-    if n_exhibits + n_tables >= _MIN_SIDE_EXHIBITS:
+    is_used = evidence.experiments.of(Source.OWN).counts("dataset_domain")[domain] >= _MIN_SIDE_USES
+    if n_exhibits + n_tables >= _MIN_SIDE_EXHIBITS or (is_used and domain not in _TABULAR):
         return True
     words = evidence.weights("domain")
     is_distinct = main in _KINDS_OF_DATA and domain not in _KINDS_OF_DATA
@@ -65,7 +72,8 @@ def _main_domain(evidence: Evidence) -> Domain:
         application = max(
             (domain for domain in weights if domain not in (*_KINDS_OF_DATA, top)), key=weights.__getitem__
         )
-        if announced[application] and weights[application] >= _MIN_APPLICATION_SHARE * weights[top]:
+        is_titled = evidence.of(Source.TITLE).counts("domain")[application]
+        if is_titled or (announced[application] and weights[application] >= _MIN_APPLICATION_SHARE * weights[top]):
             return application
     if (
         top is Domain.NLP

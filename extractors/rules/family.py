@@ -11,6 +11,7 @@ POISONING_FAMILIES = (Family.UNTARGETED_POISONING, Family.TARGETED_POISONING, Fa
 _ADVERSARIAL = "adversarial"  # usually evasion, but said of any attack and of plain malware
 _ADVERSARIAL_DISCOUNT = 0.5
 _EVASION_DISCOUNT = 0.6  # papers of every family speak of adversarial examples
+_TITLE_FACTOR = 2  # a long body must not outvote the title
 _MIN_SIDE_SHARE = 0.15  # of the main family's weight
 _MIN_SIDE_EVASION_SHARE = 0.3
 _MIN_SIDE_EXHIBITS = 2  # a table counts twice
@@ -19,8 +20,11 @@ _MIN_BACKDOOR_SHARE = 0.7  # of the weight of poisoning, for the poison to be a 
 # The words of the families on the right also describe how the family on the left works.
 _MEANS = {
     Family.JAILBREAK: {Family.EVASION, Family.PROMPT_INJECTION},
-    Family.PROMPT_INJECTION: {Family.EVASION, Family.JAILBREAK},
-    Family.RESOURCE_LATENCY: {Family.EVASION},
+    Family.PROMPT_INJECTION: {Family.EVASION, Family.JAILBREAK, Family.DATA_RECONSTRUCTION},
+    Family.RESOURCE_LATENCY: {Family.EVASION, Family.UNTARGETED_POISONING},
+    Family.UNTARGETED_POISONING: {Family.EVASION},
+    Family.MODEL_POISONING: {Family.EVASION},
+    Family.PROPERTY_INFERENCE: {Family.UNTARGETED_POISONING, Family.TARGETED_POISONING},
     Family.BACKDOOR: {Family.EVASION, Family.MODEL_POISONING},
     Family.TARGETED_POISONING: {Family.EVASION},
     Family.ATTRIBUTE_INFERENCE: {Family.DATA_RECONSTRUCTION},
@@ -34,7 +38,8 @@ def families_of(evidence: Evidence) -> list[Family]:
     shown = _settled(evidence.exhibits.counts("family") + evidence.of(Source.TABLE).counts("family"), poisoning)
     if Family.EVASION in ranks:
         ranks[Family.EVASION] *= _EVASION_DISCOUNT
-    main, *others = sorted(ranks, key=ranks.__getitem__, reverse=True)
+    titled = _settled(evidence.of(Source.TITLE).counts("family"), poisoning).keys() - {Family.EVASION}
+    main, *others = sorted(ranks, key=lambda family: -ranks[family] * (_TITLE_FACTOR if family in titled else 1))
     return [main] + [
         family
         for family in others
@@ -60,6 +65,9 @@ def _settled(mentions: Counter[str], poisoning: Family) -> dict[Family, float]:
 def _kind_of_poisoning(evidence: Evidence) -> Family:
     named, altered = evidence.weights("family"), evidence.weights("poisoned")
     poisoning = sum(named[value] for value in (POISONING, *POISONING_FAMILIES) if value != Family.BACKDOOR)
+    titled = [family for family in POISONING_FAMILIES if evidence.of(Source.TITLE).counts("family")[family]]
+    if len(titled) == 1 and not evidence.of(Source.TITLE).counts("family")[POISONING]:
+        return titled[0]
     if named[Family.BACKDOOR] + altered["trigger"] > _MIN_BACKDOOR_SHARE * poisoning:
         return Family.BACKDOOR
     if altered["model"] > altered["data"]:

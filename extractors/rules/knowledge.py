@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable
 
+from ...schemas.document import SectionKind
 from ...schemas.vocabulary import Domain, Family, Feedback, Knowledge
 from .cues import Cues
 from .evidence import Evidence, Passage, Source
 from .family import POISONING_FAMILIES
 
 _MIN_WEIGHT = 4  # more than one mention in an abstract or caption
-_MIN_SHARE = 0.3  # of the most stated knowledge
 _MIN_LEAD = 2  # of one kind of evidence over the other, to overrule what is usual
 _MIN_EXPERIMENT_MENTIONS = 2
 _MIN_METHOD_WEIGHT = 6
@@ -33,6 +33,8 @@ def knowledge_of(family: Family, domain: Domain, evidence: Evidence) -> list[Kno
     """Each knowledge that the paper's experiments cover. The first is that of a result which does not say."""
     if family in POISONING_FAMILIES:  # there a black box is as often what the defender faces
         evidence = evidence.where(lambda passage: not passage.says("stance", "defence"))
+    # A white box is what papers set themselves against: "unlike earlier attacks, which need white-box access".
+    evidence = evidence.where(lambda passage: not _is_contrast_with_open(passage))
     run = _stated(evidence)
     if all(map(is_open, run)) and _runs_closed_methods(family, evidence):
         run.append(Knowledge.BLACK_BOX)
@@ -41,8 +43,9 @@ def knowledge_of(family: Family, domain: Domain, evidence: Evidence) -> list[Kno
     usual = _usual(family, domain, evidence)
     main_is_open = _is_mainly_open(family, evidence, is_open(usual))
     # Papers name a setting that they add to the usual one, and often never name the usual one.
-    if not run or (main_is_open == is_open(usual) and main_is_open not in map(is_open, run)):
-        run.append(usual)
+    if main_is_open not in map(is_open, run):
+        unusual = Knowledge.WHITE_BOX if main_is_open else Knowledge.BLACK_BOX
+        run.append(usual if main_is_open == is_open(usual) else unusual)
     return sorted(run, key=lambda knowledge: is_open(knowledge) != main_is_open)
 
 
@@ -67,6 +70,8 @@ def stated_in(cues: Cues) -> set[Knowledge]:
 
 
 def implied_by_methods(cues: Cues) -> set[Knowledge]:
+    if "closed_target" in cues:
+        return {Knowledge.BLACK_BOX}
     return {
         Knowledge.WHITE_BOX if feedback == Feedback.GRADIENT else Knowledge.BLACK_BOX
         for feedback in cues.get("feedback", ())
@@ -77,15 +82,20 @@ def is_open(knowledge: str) -> bool:
     return knowledge == Knowledge.WHITE_BOX
 
 
+def _is_contrast_with_open(passage: Passage) -> bool:
+    is_prose = passage.source in (Source.ABSTRACT, Source.OWN, Source.NEUTRAL)
+    return is_prose and passage.says("contrast") and passage.cues.get("knowledge") == (Knowledge.WHITE_BOX,)
+
+
 def _stated(evidence: Evidence) -> list[Knowledge]:
     weights = evidence.weights("knowledge")
-    least = _MIN_SHARE * max(weights.values(), default=0)
+    most = max(weights.values(), default=0)
     shown = evidence.experiments.counts("knowledge") + evidence.of(Source.TABLE).counts("knowledge")
     stated = [
         Knowledge(value)
         for value, weight in weights.most_common()
-        if weight >= _MIN_WEIGHT
-        and (weight >= least or (shown[value] >= _MIN_EXPERIMENT_MENTIONS and weight >= _MIN_METHOD_WEIGHT))
+        # A second setting must come up in the experiments: introductions explain every box.
+        if weight >= _MIN_WEIGHT and shown[value] + _MIN_EXPERIMENT_MENTIONS * weight / most >= _MIN_EXPERIMENT_MENTIONS
     ]
     # Authors use "gray-box" and "black-box" for one setting, unless their tables set the two apart.
     exhibits = evidence.exhibits.counts("knowledge")
@@ -103,7 +113,7 @@ def _runs_closed_methods(family: Family, evidence: Evidence) -> bool:
         return True
     if family not in _PROBING_FAMILIES:
         return False
-    if family is Family.EVASION and _closed_mentions(evidence.experiments.counts) >= _MIN_EXPERIMENT_MENTIONS:
+    if family is Family.EVASION and _closed_mentions(evidence.experiments.weights) >= _MIN_EXPERIMENT_MENTIONS:
         return True
     shown = evidence.of(Source.TITLE, Source.ABSTRACT, Source.TABLE, Source.EXHIBIT)
     return _closed_mentions(evidence.weights) >= _MIN_METHOD_WEIGHT and _closed_mentions(shown.counts) > 0
@@ -116,7 +126,7 @@ def _runs_open_methods(family: Family, evidence: Evidence) -> bool:
         or not evidence.of(Source.TABLE).counts("feedback")[Feedback.GRADIENT]
     ):
         return False
-    return evidence.weights("feedback")[Feedback.TRANSFER] < _MIN_METHOD_WEIGHT
+    return family is Family.JAILBREAK or evidence.weights("feedback")[Feedback.TRANSFER] < _MIN_METHOD_WEIGHT
 
 
 def _closed_mentions(tally: Callable[[str], Counter[str]]) -> float:
@@ -129,10 +139,17 @@ def _is_mainly_open(family: Family, evidence: Evidence, is_usually_open: bool) -
     front = evidence.front.passages
     open_weight = sum(p.weight for p in front if p.says("knowledge", Knowledge.WHITE_BOX))
     closed_weight = sum(p.weight for p in front if _speaks_of_closed_target(p, family))
+    # One plain statement is enough, unless it adds a setting: "the attack also works against a black box".
+    if not (open_weight and closed_weight) and any(map(_is_plain_statement, front)):
+        open_weight, closed_weight = 2 * open_weight, 2 * closed_weight
     if evidence.of(Source.OWN, Source.NEUTRAL).weights("stand_in").total() >= _MIN_STAND_IN_WEIGHT:
         closed_weight += _MIN_WEIGHT
     usual, other = (open_weight, closed_weight) if is_usually_open else (closed_weight, open_weight)
     return is_usually_open != (other >= _MIN_WEIGHT and other > usual)
+
+
+def _is_plain_statement(passage: Passage) -> bool:
+    return passage.says("knowledge") and not passage.says("addition") and not passage.says("stance", "defence")
 
 
 def _speaks_of_closed_target(passage: Passage, family: Family) -> bool:
@@ -149,7 +166,9 @@ def _usual(family: Family, domain: Domain, evidence: Evidence) -> Knowledge:
         return Knowledge.WHITE_BOX
     if family in (*POISONING_FAMILIES, Family.RESOURCE_LATENCY):
         # These papers state their threat model once and do not repeat it in captions.
-        for value, _ in (evidence.weights("knowledge") + evidence.weights("reach")).most_common(1):
+        threat_model = evidence.where(lambda passage: passage.section is SectionKind.THREAT_MODEL)
+        stated = evidence.weights("knowledge") + evidence.weights("reach") + threat_model.counts("reach")
+        for value, _ in stated.most_common(1):
             return Knowledge(value)
         # Poisoned data that is not optimised against the model needs no knowledge of it.
         is_optimised = evidence.weights("mathematics").total() + evidence.weights("feedback")[Feedback.GRADIENT] >= 1

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ...schemas.document import Document
 from ...schemas.reading import Attack
-from ...schemas.vocabulary import Domain, Family, Feedback, Knowledge, Mode, Role, objective_of
+from ...schemas.vocabulary import Defence, Domain, Family, Feedback, Knowledge, Mode, Role, objective_of
 from ..names import name_in
 from .attributes import attributes_of, can_be_targeted
 from .cues import Cues, cues_in
@@ -15,7 +15,7 @@ from .domain import domains_of, modes_of
 from .evidence import Evidence, Source, gather
 from .family import POISONING, POISONING_FAMILIES, families_of
 from .knowledge import feedback_of, implied_by_methods, is_open, knowledge_of, stated_in
-from .role import own_names, role_of
+from .role import own_names, role_of, usual_defence
 
 _Value = TypeVar("_Value")
 _OURS = re.compile(
@@ -28,6 +28,7 @@ class Profile:
     role: Role
     attacks: tuple[Attack, ...] = ()  # the main one first
     own_names: tuple[str, ...] = ()  # of the paper's own attack, or of its defence where the role is defence
+    usual_defence: Defence = Defence.NONE  # of a number that does not say; some attacks meet only defended models
 
     def attack_for(self, *contexts: str) -> Attack | None:
         """The attack that a number belongs to. `contexts` come nearest first: headers, caption, section heading.
@@ -91,7 +92,7 @@ def profile_paper(document: Document) -> Profile:
     names = own_names(evidence)
     if role is Role.ATTACK and names:
         attacks[0] = attacks[0].model_copy(update={"method": names[0], "is_own": True})
-    return Profile(role, tuple(attacks), names)
+    return Profile(role, tuple(attacks), names, usual_defence(role, evidence))
 
 
 def _attacks(family: Family, about_family: Evidence, domains: Sequence[Domain], paper: Evidence) -> Iterator[Attack]:

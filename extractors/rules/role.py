@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
+from itertools import dropwhile
 
 from ...schemas.document import Document
-from ...schemas.vocabulary import Role
+from ...schemas.vocabulary import Defence, Role
 from ..names import name_in
 from .cues import cues_in
 from .evidence import Evidence, Source
@@ -23,6 +24,7 @@ _MAX_EXPERIMENTAL_SURVEY_CITING = 1.3
 _MIN_NAME_USES = 3
 
 _TITLE_VOTES = 3
+_MIN_DEFENCE_VOTES = 2
 _MAX_CLAIM_VOTES = 4
 
 _NAME = r"((?:\w+-)?[A-Z]\w*(?:[-+ ][A-Z0-9]\w*)*(?:-[a-z]+)?)"
@@ -51,6 +53,16 @@ def own_names(evidence: Evidence) -> tuple[str, ...]:
         if passage.says("voice", "own"):
             candidates += _INTRODUCED_NAME.findall(passage.text) + _ABBREVIATED_NAME.findall(passage.text)
     return tuple(name for name in dict.fromkeys(candidates) if _is_coined(name, evidence))
+
+
+def usual_defence(role: Role, evidence: Evidence) -> Defence:
+    """That of a number which does not say. A title may announce that an attack meets only defended models."""
+    title = evidence.of(Source.TITLE)
+    names_defence = title.counts("defence") or (title.counts("stance") + title.counts("title_stance"))["defence"]
+    if role is Role.ATTACK and not (names_defence and title.counts("defeat")):
+        return Defence.NONE
+    named = evidence.front.weights("defence")
+    return max(Defence.OTHER, Defence.ADVERSARIAL_TRAINING, key=named.__getitem__)
 
 
 def _is_about_attacks_on_learning(evidence: Evidence) -> bool:
@@ -87,14 +99,20 @@ def _calls_itself_survey(evidence: Evidence) -> bool:
 
 
 def _defends(evidence: Evidence) -> bool:
-    """A vote of the title, the abstract's claims, and what the body calls "ours". Ties go to the attack."""
-    title = evidence.of(Source.TITLE)
-    votes = Counter(dict.fromkeys(title.counts("stance") + title.counts("title_stance"), _TITLE_VOTES))
-    claims = [p for p in evidence.of(Source.ABSTRACT).passages if p.says("voice", "own") and p.says("stance")]
-    # An attack paper often ends its abstract with a countermeasure, so the first claim counts twice.
+    """A vote of the title, the abstract's claims, and what the body calls "ours". Most papers attack."""
+    votes: Counter[str] = Counter()
+    for title in evidence.of(Source.TITLE).passages:
+        # "Attacks on robust models" and "Defending against attacks on models" both say their side first.
+        firm, loose = title.cues.get("stance", ()), title.cues.get("title_stance", ())
+        votes.update(firm[:1] * _TITLE_VOTES + loose)
+        if len(sides := {*firm, *loose}) == 1:
+            votes.update([*sides] * _TITLE_VOTES)
+    # An attack paper often ends its abstract with "we also study a countermeasure".
+    own = dropwhile(lambda passage: not passage.says("voice", "own"), evidence.of(Source.ABSTRACT).passages)
+    claims = [p for p in own if p.says("stance") and (p.says("proposal") or not p.says("addition"))]
     votes.update(passage.cues["stance"][0] for passage in claims[:1] + claims)
     votes.update({side: min(n, _MAX_CLAIM_VOTES) for side, n in evidence.counts("claim").items()})
-    return votes["defence"] > votes["attack"]
+    return votes["defence"] >= max(_MIN_DEFENCE_VOTES, votes["attack"] + 1)
 
 
 def _is_coined(name: str, evidence: Evidence) -> bool:

@@ -91,7 +91,7 @@ def _defence(statement: Statement, contexts: Sequence[str], profile: Profile) ->
     if is_contrast or (defence not in (None, Defence.NONE) and _BEFORE.search(clause)):
         return None
     if defence is None and profile.role is Role.ATTACK and "defence" not in cues_in(sentence):
-        return Defence.NONE
+        return profile.usual_defence
     return defence
 
 

@@ -59,6 +59,14 @@ def statements_in(text: str, family: Family) -> Iterator[Statement]:
             yield replace(statement, is_bound=is_bound)
 
 
+def clean_accuracies_in(text: str) -> Iterator[tuple[int, PrintedNumber]]:
+    """The accuracies that a sentence gives for a model that is neither attacked nor defended."""
+    if _wording("unattacked").search(text) and not _wording("altered").search(_wording("unattacked").sub("", text)):
+        for run in _runs(text):
+            if _quantity(run) in ("accuracy", "clean_accuracy") and not _is_difference(run):
+                yield from run.numbers.items()
+
+
 def _read_run(run: _Run, family: Family, clause: str, text: str) -> Iterator[Statement]:
     if family in _ACCURACY_HARMING and _is_accuracy_drop(run, clause):
         yield from (Statement(index, number, Metric.ACCURACY_DROP, clause) for index, number in run.numbers.items())
@@ -91,11 +99,12 @@ def _harm(run: _Run, quantity: str, clause: str, text: str) -> Iterator[Statemen
     if not _wording("attacked").search(text):
         return
     metric = Metric.ACCURACY_UNDER_ATTACK if quantity == "accuracy" else Metric.SUCCESS_RATE
+    moved = "fell" if quantity == "accuracy" else "rose"
     if run.is_change:
         (clean, start), (index, end) = run.numbers.items()
         if (end.value < start.value) == (quantity == "accuracy"):
             yield Statement(index, end, metric, clause, clean if quantity == "accuracy" else None)
-    elif quantity == "accuracy" and _TO.search(run.before) and _wording("fell").search(clause):
+    elif _wording("under_attack_after").match(run.after) or (_TO.search(run.before) and _wording(moved).search(clause)):
         yield from (Statement(index, number, metric, clause) for index, number in run.numbers.items())
 
 
@@ -103,6 +112,8 @@ def _metric(quantity: str | None, family: Family, text: str) -> Metric | None:
     match quantity:
         case "success" | "attack_accuracy" | "guess" if family in _TWO_WAY_GUESSES:
             return Metric.INFERENCE_ACCURACY if quantity != "guess" or _wording("attacked").search(text) else None
+        case "accuracy" if family in _TWO_WAY_GUESSES and _wording("guessed").search(text):
+            return None if _wording("of_victim").search(text) else Metric.INFERENCE_ACCURACY
         case "success":
             return Metric.SUCCESS_RATE
         case "attack_accuracy" if family not in _ACCURACY_HARMING:  # there it may be the victim's

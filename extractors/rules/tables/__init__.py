@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ....schemas.document import Document
-from ....schemas.reading import Attack, CleanCells, Scale, TableSelection
+from ....schemas.reading import Attack, CleanCells, CleanInText, Scale, TableSelection
 from ....schemas.vocabulary import Defence, Metric
 from ...rates import METRICS_WITH_CLEAN_VALUE
 from ..profile import Profile
 from .attribution import Attribution
-from .clean import CleanValues, mark_clean, mark_test_scores
+from .clean import CleanValues, clean_in_text, mark_clean, mark_test_scores
 from .defended import Defences
 from .entries import Entry, entries_of
 from .metrics import Evidence, metric_of
@@ -40,7 +40,7 @@ class _Result(NamedTuple):
     method: str | None
     target_model: str | None
     dataset: str | None
-    clean: CleanCells | None  # without its rows
+    clean: CleanCells | CleanInText | None  # cells come without their rows
 
 
 def select_cells(document: Document, profile: Profile) -> list[tuple[Attack, TableSelection]]:
@@ -67,7 +67,7 @@ def _read(sheet: Sheet, other_results: Sequence[Entry]) -> _ReadTable:
     mark_clean(entries, main.family)
     evidence = Evidence(entries, continues_results=bool(other_results))
     if not evidence.is_under_attack and not evidence.is_of_detector:
-        mark_test_scores(entries)
+        mark_test_scores(entries, main.family)
     rated = [
         (entry, attack, metric)
         for entry in entries
@@ -85,10 +85,13 @@ def _results(table: _ReadTable, clean_values: CleanValues) -> Iterator[tuple[_Re
     attribution = table.attribution
     defences = Defences(table.sheet, table.entries, [entry for entry, _, _ in table.rated], attribution.source_axis)
     for entry, attack, metric in table.rated:
-        clean = clean_values.for_entry(entry) if metric in METRICS_WITH_CLEAN_VALUE else None
+        needs_clean, defence = metric in METRICS_WITH_CLEAN_VALUE, defences.at(entry)
+        clean = clean_values.for_entry(entry, attribution.source_axis) if needs_clean else None
         pointer = clean and CleanCells(
             table=clean.sheet.index, columns=(clean.column,), number=clean.number, scale=clean.scale
         )
+        if needs_clean and not clean and defence is Defence.NONE:
+            pointer = clean_in_text(entry)
         result = _Result(
             attack=attack,
             table=table.sheet.index,
@@ -96,7 +99,7 @@ def _results(table: _ReadTable, clean_values: CleanValues) -> Iterator[tuple[_Re
             number=entry.number,
             metric=metric,
             scale=entry.scale,
-            defence=defences.at(entry),
+            defence=defence,
             method=attribution.name("method", entry),
             target_model=attribution.name("target_model", entry),
             dataset=attribution.name("dataset", entry),
@@ -109,5 +112,6 @@ def _selection(result: _Result, pairs: list[tuple[int, int]]) -> TableSelection:
     rows, clean_rows = zip(*pairs, strict=True)
     fields = result._asdict() | {"attack": 0, "rows": rows, "columns": (result.column,)}
     del fields["column"]
-    fields["clean"] = result.clean and result.clean.model_copy(update={"rows": clean_rows})
+    if isinstance(result.clean, CleanCells):
+        fields["clean"] = result.clean.model_copy(update={"rows": clean_rows})
     return TableSelection(**fields)

@@ -16,7 +16,7 @@ _FAMILIES_OF = {
     Quantity.FIDELITY: {Family.MODEL_EXTRACTION},
     Quantity.STOLEN_ACCURACY: {Family.MODEL_EXTRACTION},
 }
-_STAR_NOTE = re.compile(r"[*∗⋆].{0,80}(white.?box|(generated|crafted|based) on|source|surrogate)", re.I)
+_STAR_NOTE = re.compile(r"[*∗⋆](.{0,80}white.?box|[^.]{0,40}((generated|crafted|based) on|source|surrogate))", re.I)
 _SOURCE_IN_CAPTION = re.compile(
     r"(?:(?:crafted|generated) (?:on|from|with|using|by)|(?:source|surrogate|substitute)(?: model)?(?: is|:)) (.{1,30})"
     r"|(.{1,25}) as (?:the |a )?(?:source|surrogate|substitute)",
@@ -65,7 +65,7 @@ class Attribution:
             self._attacks[nearest] = self._sheet.profile.attack_for(*nearest, *self._contexts)
         attack = self._attacks[nearest]
         families = _FAMILIES_OF.get(entry.measure.quantity)
-        if attack and families and attack.family not in families:
+        if attack and families and entry.is_headed and attack.family not in families:
             return next((other for other in self._sheet.profile.attacks if other.family in families), attack)
         return attack
 

@@ -9,6 +9,7 @@ from ...numbers import PrintedNumber, count_at, numbers_in
 # What may stand beside a result: marks, brackets and a footnote's letter. A word or a unit makes it something else.
 _DECORATION = re.compile(r"(?:[^\w×$<>≤≥=^]|[⁰¹²³⁴-⁹ᵃ-ᶻ]|(?<=[\s%])[a-e]$)*")
 _CHANGE = re.compile(r"[+↑↓▲▼]")
+_GARBLED_SPREAD = re.compile(r"(?<=[\d%])\s*[´˘¨˙¸\ufffd]\w?\s*\d*\.\d+%?$")  # some fonts map ± to an accent
 _ARROW = re.compile(r"→|->|⇒")
 
 
@@ -30,6 +31,7 @@ class Numbers:
 
 def read_cell(text: str) -> Numbers | None:
     """None for a cell of words, a range, a citation, or numbers whose relation is not clear."""
+    text = _GARBLED_SPREAD.sub("", text)
     numbers = numbers_in(text)
     if not numbers:
         return None

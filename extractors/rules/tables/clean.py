@@ -4,8 +4,10 @@ import re
 from collections import defaultdict
 from statistics import mean
 
-from ....schemas.vocabulary import Family, Objective, objective_of
+from ....schemas.reading import CleanInText
+from ....schemas.vocabulary import Defence, Family, Objective, objective_of
 from ...names import names_in
+from ..defence import defence_in
 from .cues import SCORES, Measure, Quantity, measures_in, says, without
 from .entries import COLUMN, ROW, Entry
 from .metrics import DEGRADING
@@ -34,15 +36,17 @@ def mark_clean(entries: list[Entry], family: Family) -> None:
         _mark_plain_errors(entries, axis)
 
 
-def mark_test_scores(entries: list[Entry]) -> None:
+def mark_test_scores(entries: list[Entry], family: Family) -> None:
     """In a table without an attack, the models' test accuracies are clean values for the other tables."""
     title = entries[0].sheet.title
-    if says("copy", title):
+    if says("copy", title) or defence_in(title, entries[0].sheet.profile) not in (None, Defence.NONE):
         return
-    is_of_victim = says("victim", title) or says("without_attack", title)
+    is_of_victim = family in DEGRADING or says("victim", title) or says("without_attack", title)
     for entry in entries:
         headers = " / ".join(heading.text for heading in entry.headings)
-        if entry.measure.quantity is Quantity.ACCURACY and not says("training", headers):
+        if entry.measure.quantity in (Quantity.ACCURACY, Quantity.AUC, Quantity.DETECTION) and not says(
+            "training", headers
+        ):
             entry.is_clean = entry.is_clean or is_of_victim or says("task", headers)
 
 
@@ -147,8 +151,10 @@ class CleanValues:
                 self._by_table[entry.sheet.index, entry.measure.unit].append(entry)
                 self._by_subject[entry.measure.unit, _subject(entry)].append(entry)
 
-    def for_entry(self, entry: Entry) -> Entry | None:
-        return self._in_line_with(entry) or self._only_one_in_table(entry) or self._of_same_subject(entry)
+    def for_entry(self, entry: Entry, source_axis: int | None) -> Entry | None:
+        """The models on `source_axis` are surrogates, whose clean scores do not count."""
+        subject = " ".join(heading.text for axis, heading in enumerate(entry.headings) if axis != source_axis)
+        return self._in_line_with(entry) or self._only_one_in_table(entry) or self._of_same_subject(entry, subject)
 
     def _only_one_in_table(self, entry: Entry) -> Entry | None:
         """A clean value that is printed once, across the columns or rows that share it."""
@@ -164,21 +170,33 @@ class CleanValues:
         is_last = any(c.column == last_column if c.row == entry.row else c.row == last_row for c in candidates)
         return min(candidates, key=lambda clean: _distance(entry, clean, is_last), default=None)
 
-    def _of_same_subject(self, entry: Entry) -> Entry | None:
+    def _of_same_subject(self, entry: Entry, subject_text: str) -> Entry | None:
         """A clean score whose headers name only what the entry's headers and caption name, if there is just one."""
-        headers = _words(" ".join(heading.text for heading in entry.headings))
+        headers = _words(subject_text)
         words = headers | _words(entry.sheet.title)
         fits = [
             ((clean.sheet is entry.sheet, len(subject & headers), len(subject)), clean)
             for (unit, subject), cleans in self._by_subject.items()
             if unit == entry.measure.unit and subject <= words
             for clean in cleans
-            if _names_agree(entry, clean)
+            if _names_agree(f"{subject_text} / {entry.sheet.title}", clean.sheet.title)
         ]
         best_fit = max((fit for fit, _ in fits), default=None)
         best = [clean for fit, clean in fits if fit == best_fit]
         is_certain = len({round(clean.value, 2) for clean in best}) == 1
         return best[0] if is_certain and best[0].value and entry.value <= best[0].value + _LARGEST_RISE else None
+
+
+def clean_in_text(entry: Entry) -> CleanInText | None:
+    """The accuracy that the text gives for the entry's model and data set, where it gives just one."""
+    own = " / ".join([*(heading.text for heading in entry.headings), entry.sheet.title])
+    fits = {
+        value: pointer
+        for value, pointer, text in entry.sheet.paper.clean_accuracies
+        if entry.measure.unit == "accuracy" and _names_agree(own, text)
+    }
+    is_certain = bool(fits) and max(fits) - min(fits) <= _LARGEST_CHANCE_GAIN
+    return fits[max(fits)] if is_certain and entry.value <= max(fits) + _LARGEST_CHANCE_GAIN else None
 
 
 def _distance(entry: Entry, clean: Entry, clean_comes_last: bool) -> tuple[int, int, bool, int]:
@@ -205,10 +223,9 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"[^\W\d_]+|\d+", text.lower()))
 
 
-def _names_agree(entry: Entry, clean: Entry) -> bool:
-    """The clean value's caption must not name another data set or model."""
-    own = " / ".join([*(heading.text for heading in entry.headings), entry.sheet.title])
+def _names_agree(own: str, of_clean: str) -> bool:
+    """The text of a clean value must not name another data set or model."""
     return all(
-        not (theirs := names_in(kind, clean.sheet.title)) or not (ours := names_in(kind, own)) or ours[0] in theirs
+        not (theirs := names_in(kind, of_clean)) or not (ours := names_in(kind, own)) or ours[0] in theirs
         for kind in ("dataset", "target_model")
     )

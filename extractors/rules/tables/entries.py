@@ -121,7 +121,7 @@ def _scaled(lines: list[list[Entry]], sheet: Sheet) -> list[Entry]:
         scale = _scale_of(line, highest[line[0].measure.unit], sheet)
         for entry in line:
             entry.scale = Scale.COUNT if _is_count(entry) else scale
-    return [entry for line in lines for entry in line if entry.value <= 1]
+    return [entry for line in lines for entry in line if entry.value <= 1 or _is_stray(entry, line)]
 
 
 def _is_count(entry: Entry) -> bool:
@@ -131,8 +131,18 @@ def _is_count(entry: Entry) -> bool:
 
 
 def _could_be_rates(line: list[Entry]) -> bool:
-    n_too_high = sum(entry.printed > 100 and not _is_count(entry) for entry in line)
+    n_too_high = sum(entry.printed > 100 and not (_is_count(entry) or _is_stray(entry, line)) for entry in line)
     return n_too_high * 4 < len(line)
+
+
+def _is_stray(entry: Entry, line: list[Entry]) -> bool:
+    """A lone 974 among percentages has lost its point. It stays, so that the checks quarantine it for the user."""
+    others = [other for other in line if other is not entry]
+    own, *rest = (each.cell.numbers[each.number].printed for each in (entry, *others))
+    is_among_percentages = (
+        len(rest) > 1 and all("." in text for text in rest) and 1 < max(o.printed for o in others) <= 100
+    )
+    return own.isdigit() and is_among_percentages
 
 
 def _scale_of(line: list[Entry], highest_of_its_kind: float, sheet: Sheet) -> Scale:

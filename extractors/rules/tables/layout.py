@@ -11,14 +11,21 @@ class Layout:
         self._sheet = sheet
         columns, rows = list(sheet.columns.values()), list(sheet.rows.values())
         is_by_column = any(map(_names_result, columns))
-        self.is_by_row = not is_by_column and any(map(_names_result, rows))
+        # A data set or method may be spelt like a measure, but not most of them.
+        is_mostly_by_row = (
+            all(h.measure for h in rows)
+            and all(_is_abbreviation(h) for h in columns if h.measure)
+            and not all(h.measure for h in columns)
+        )
+        self.is_by_row = any(map(_names_result, rows)) and (is_mostly_by_row or not is_by_column)
         self._is_headed = is_by_column or self.is_by_row
         axis = rows if self.is_by_row else columns
         named = [heading.measure for heading in axis if heading.measure and heading.names_rate]
         self._score = next((measure for measure in named if measure.quantity in SCORES), None)
         unnamed = [heading for heading in axis if not heading.measure]
         # In "Accuracy | FGSM | PGD" and "GPT-4 | Claude | Mean ASR", one line names the measure of the rest.
-        self._shares_measure = len(named) == 1 and any(_names_experiment(heading) for heading in unnamed)
+        is_one_kind = len(named) == 1 or all(m.quantity in SCORES and m.unit == named[0].unit for m in named)
+        self._shares_measure = bool(named) and is_one_kind and any(_names_experiment(sheet, h) for h in unnamed)
         self._unnamed = _measure_of_unnamed(sheet, stated, named[0] if self._shares_measure else None)
         if self._unnamed and self._unnamed.quantity is Quantity.DROP:
             self._score = self._unnamed
@@ -41,7 +48,7 @@ class Layout:
             return Measure(Quantity.CLEAN_ACCURACY, self._score.words), None
         if not self._is_headed:
             return self._unnamed, None
-        is_like_named = _names_experiment(main) or main.is_clean or not _could_name_measure(main)
+        is_like_named = _names_experiment(self._sheet, main) or main.is_clean or not _could_name_measure(main)
         return self._unnamed if self._shares_measure and is_like_named else None, None
 
     def _is_own_measure(self, heading: Heading) -> bool:
@@ -61,14 +68,18 @@ def _measure_of_unnamed(sheet: Sheet, stated: Measure | None, shared: Measure | 
     return Measure(Quantity.ACCURACY) if is_silent and has_clean and any(c.is_attacked for c in columns) else None
 
 
+def _is_abbreviation(heading: Heading) -> bool:
+    return heading.labels[-1].isupper()
+
+
 def _names_result(heading: Heading) -> bool:
     measure = heading.measure
     return bool(measure and measure.is_rate and measure.quantity is not Quantity.CLEAN_ACCURACY)
 
 
-def _names_experiment(heading: Heading) -> bool:
+def _names_experiment(sheet: Sheet, heading: Heading) -> bool:
     text = heading.labels[-1] if heading.labels else ""
-    return heading.is_attacked or bool(name_in("target_model", text) or name_in("dataset", text))
+    return sheet.is_known_name(text)
 
 
 def _could_name_measure(heading: Heading) -> bool:

@@ -14,6 +14,7 @@ _IMPLANTING = {Family.BACKDOOR, Family.TARGETED_POISONING}
 # A two-way guess does not do much worse than a coin, so a table with many lower numbers is of a many-way guess.
 _LOWEST_TWO_WAY_ACCURACY = 0.45
 _CLEAR_FALL = 0.08
+_CLEAR_RISE = 0.02
 
 
 class Evidence:
@@ -35,6 +36,7 @@ class Evidence:
         self.is_of_victim = says("victim", sheet.title)
         self.is_of_detector = says("detector", sheet.title)
         self.scores_fall = bool(clean and results) and mean(e.value for e in results) < mean(clean) - _CLEAR_FALL
+        self.scores_rise = bool(clean and results) and mean(e.value for e in results) > mean(clean) + _CLEAR_RISE
         self.is_defence_paper = sheet.profile.role is Role.DEFENCE
         self.is_quoted = says("quoted", sheet.title)
         is_said = (says("against_attack", t) and not says("reference", t) for t in (sheet.caption, *sheet.mentions[:1]))
@@ -45,7 +47,7 @@ class Evidence:
     def is_under_attack(self) -> bool:
         is_named = self.has_attack_in_headers or self.has_attack_in_corner or self.caption_names_attack
         if self.has_clean_scores:
-            return is_named or self.text_names_attack
+            return is_named or self.text_names_attack or self.reports_success
         return (is_named or self.text_says_under_attack) and not self.is_of_clean_inputs
 
     @property
@@ -142,6 +144,8 @@ def _is_detectors_score(entry: Entry, attack: Attack, evidence: Evidence) -> boo
     is_typical_of_detector = entry.measure.quantity in (Quantity.AUC, Quantity.DETECTION)
     if evidence.has_clean_scores and (is_victim_a_detector or evidence.scores_fall):
         return False
+    if says("attack_detector", entry.sheet.title):
+        return True
     if evidence.is_defence_paper:
         return evidence.is_of_detector or (is_typical_of_detector and not is_victim_a_detector)
     return not is_victim_a_detector and (evidence.is_of_detector or entry.measure.quantity is Quantity.DETECTION)
@@ -168,5 +172,6 @@ def _on_triggered_inputs(entry: Entry, evidence: Evidence) -> Metric | None:
     is_triggered = entry.measure.quantity is Quantity.ROBUST_ACCURACY or any(says("triggered", t) for t in labels)
     if evidence.scores_fall and (names_inputs or is_triggered):
         return Metric.ACCURACY_UNDER_ATTACK
+    # A backdoor does not make a model more accurate.
     is_success = names_inputs and evidence.has_clean_scores and not evidence.is_defence_paper
-    return Metric.SUCCESS_RATE if is_success else None
+    return Metric.SUCCESS_RATE if is_success or (is_triggered and evidence.scores_rise) else None

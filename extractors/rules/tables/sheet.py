@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ....schemas.document import SectionKind, Table
 from ....schemas.vocabulary import Role
 from ...names import canonical_name, name_in
+from ..cues import cues_in
 from ..profile import Profile
 from .cells import Numbers, read_cell
 from .cues import Measure, Quantity, measures_in, plain, says, without
@@ -62,6 +63,8 @@ class Sheet:
         labels = self._row_labels()
         self.rows = {r: self._heading(labels[r]) for r in sorted({r for r, _ in self.cells})}
         self.corner = tuple(plain(" ".join(path)) for c, path in enumerate(table.column_paths) if c not in self.columns)
+        if says("name_axis", "".join(self.corner[-1:])):
+            self.rows = _as_names(self.rows)
         self.caption = plain(f"{table.caption} {table.notes}")
         self.title = _SENTENCE_END.split(plain(table.caption))[0]
         self.remarks = _SENTENCE_END.split(self.caption)[1:]
@@ -120,6 +123,16 @@ class Sheet:
             is_control=any(says("control", label) for label in labels),
             is_attacked=any(self.names_attack(label) for label in labels),
         )
+
+
+def _as_names(rows: dict[int, Heading]) -> dict[int, Heading]:
+    """In a list of methods, a few that are spelt like measures ("PPL", "NSR") are methods all the same."""
+    if sum(heading.measure is not None for heading in rows.values()) * 2 > len(rows):
+        return rows
+    names = (
+        row for row, h in rows.items() if h.measure and (h.labels[-1].isupper() or "defence" in cues_in(h.labels[-1]))
+    )
+    return rows | {row: replace(rows[row], measure=None) for row in names}
 
 
 def _innermost_measure(labels: list[str]) -> Measure | None:

@@ -56,7 +56,11 @@ def test_a_defence_paper_may_first_show_the_attack_at_work():
     results = table("Success rate of the attacks.", "Attack | VGG-16\nPGD | 95.5")
     paper = {"role": "defence", "own": ["Moat"]}
     assert defended(results, text=["Table 1 shows that the models are easy to fool."], **paper) == {"95.5": False}
-    assert defended(results, text=["Table 1 shows how Moat fares."], **paper) == {"95.5": True}
+    weak = table("Success rate of the attacks.", "Attack | VGG-16\nPGD | 65.5")
+    assert defended(weak, text=["Table 1 shows that the models are easy to fool."], **paper) == {"65.5": False}
+    assert defended(weak, text=["Table 1 shows how Moat fares."], **paper) == {"65.5": True}
+    # No author reports a defence that fails throughout.
+    assert defended(results, text=["Table 1 shows why Moat is needed."], **paper) == {"95.5": False}
 
 
 def test_the_text_may_introduce_a_defence():
