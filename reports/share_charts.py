@@ -76,12 +76,14 @@ def year_bars(rows: list[Row]) -> Drawing:
         }
         for row in rows
     ]
+    # More ticks than papers would fall on halves, and be labelled as whole numbers.
+    n_ticks = min(5, max(sum(row["n_papers"] for row in rows if row["year"] == year) for year in [*years, None]))
     chart = (
         alt.Chart(height=190)
         .mark_bar()
         .encode(
             x=alt.X("year:O", scale=alt.Scale(domain=columns), axis=alt.Axis(labelAngle=-45, labelOverlap=True)),
-            y=alt.Y("papers:Q", axis=alt.Axis(tickMinStep=1, tickCount=5, format=",d")),
+            y=alt.Y("papers:Q", axis=alt.Axis(tickCount=n_ticks, format=",d")),
             color=_COLOUR,
             order="order:Q",
         )

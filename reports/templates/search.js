@@ -22,4 +22,5 @@ for (const table of document.querySelectorAll("[data-searchable]")) {
   more.addEventListener("click", () => { limit *= 5; show(); });
   box.hidden = false;
   show();
+  table.classList.add("paged");
 }

@@ -4,6 +4,7 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 from attackbase.reports import trend, write_trend_report
+from attackbase.reports.share_charts import year_bars
 from attackbase.reports.wording import percent
 from attackbase.schemas.chart_views import CHARTS
 from attackbase.schemas.errors import AttackbaseError, UsageError
@@ -73,6 +74,13 @@ def test_a_rate_of_zero_is_drawn_and_an_unknown_one_is_not(page):
     assert "pools families" in text_of(section)
     assert [text_of(row[2]) for row in record_rows(page)] == ["30% median of 2", "0% one number", "no rate"]
     assert "unknown" in text_of(by_id(page, "chart_papers_by_year").find(".//svg"))
+
+
+@pytest.mark.parametrize("n_papers", [1, 2, 3, 4, 7])
+def test_an_axis_of_papers_has_no_halves(n_papers):
+    svg = parse_page(year_bars([{"domain": "nlp", "year": 2020, "n_papers": n_papers}]).svg)
+    ticks = [text.text for text in svg.iter("text") if text.text != "2020"]
+    assert ticks == [str(n) for n in range(n_papers + 1)]
 
 
 def test_it_says_what_it_was_made_from(page):
