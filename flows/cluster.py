@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..extractors.job import Job, Mined
 from ..schemas.errors import AttackbaseError, PaperError, UsageError
@@ -50,7 +50,8 @@ class ClusterWorkers:
         # The scheduler only unpacks the jobs.
         if not self._client.run_on_scheduler(installed):
             raise AttackbaseError(f"the Dask scheduler lacks attackbase {self._edition}: install it there")
-        for address, theirs in (self._client.run(installed, on_error="ignore") or {}).items():
+        editions: Any = self._client.run(installed, on_error="ignore")
+        for address, theirs in editions.items():
             if not theirs:
                 raise AttackbaseError(f"the Dask worker {address} lacks attackbase {self._edition}: install it there")
             if theirs != self._edition:
@@ -104,7 +105,7 @@ def check_cluster(settings: Settings) -> None:
 @contextmanager
 def cluster_workers(settings: Settings) -> Iterator[ClusterWorkers]:
     quieten_prefect()
-    from prefect_dask import DaskTaskRunner
+    from prefect_dask.task_runners import DaskTaskRunner
 
     with _hushed(), DaskTaskRunner(address=settings.dask, client_kwargs={"timeout": _CONNECT_SECONDS}) as runner:
         client = _connected(settings, lambda: runner.client)

@@ -102,6 +102,8 @@ def watched(address: str, patience: float) -> Iterator[None]:
                 # Again and again, since Prefect answers an interrupt by trying to tell the server.
                 os.kill(os.getpid(), signal.SIGTERM)
 
+    # Prefect would print each batch of log lines that it cannot send.
+    logging.raiseExceptions = False
     threading.Thread(target=watch, daemon=True).start()
     try:
         try:
@@ -111,7 +113,7 @@ def watched(address: str, patience: float) -> Iterator[None]:
     except BaseException as error:
         is_ours = isinstance(error, AttackbaseError) or not isinstance(error, Exception)
         if is_lost.is_set() or not (is_ours or _answers(address)):
-            raise AttackbaseError("the Prefect server stopped answering; what was finished is kept") from error
+            raise AttackbaseError("the Prefect server stopped answering; what was finished is kept") from None
         raise
 
 

@@ -8,6 +8,7 @@ from .downloads import download_papers
 from .harvest import search_sources
 from .lists import is_list, read_lists
 from .preview import preview_downloads
+from .reporting import write_report
 from .retractions import check_retractions, look_up_dois
 from .run import Run
 from .screening import screen_papers
@@ -35,6 +36,7 @@ def refresh(run: Run, step: Step = _directly, *, retry_failed: bool = False) -> 
     # The files have brought venues, and have shown some papers to be one.
     step(screen_papers, run)
     step(check_retractions, run)
+    step(write_report, run)
 
 
 def ingest(

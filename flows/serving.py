@@ -9,9 +9,9 @@ from typing import Any
 from uuid import UUID
 
 from prefect import get_client
-from prefect.deployments.runner import EntrypointType
 from prefect.runner import Runner
 from prefect.schedules import Cron
+from prefect.types.entrypoint import EntrypointType
 
 log = logging.getLogger("attackbase.flows.serving")
 

@@ -15,7 +15,7 @@ from .source_settings import SourceSettings, Url
 from .vocabulary import Extractor
 
 
-class Settings(BaseSettings, SourceSettings, SearchSettings):
+class Settings(BaseSettings, SourceSettings, SearchSettings):  # pyright: ignore[reportIncompatibleVariableOverride]
     model_config = SettingsConfigDict(env_prefix="ATTACKBASE_", env_ignore_empty=True, extra="forbid", frozen=True)
 
     extractor: Extractor | None = Field(None, description="Unless set: llm once a key or base URL is set, else rules.")

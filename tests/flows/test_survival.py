@@ -36,6 +36,17 @@ def test_a_crashed_worker_costs_one_paper(program, folder):
     assert program.column("SELECT count(*) FROM attack_records") == [2]
 
 
+def test_a_slow_file_does_not_hold_back_the_progress_of_the_others(program, folder):
+    (folder / "0-slow.pdf").write_bytes(slow_pdf())
+    process = program.start("ingest", folder, "--no-starter", "--workers", "2")
+    while "Mining 2/3" not in (line := process.stderr.readline()):
+        assert line
+    process.terminate()
+    program.finish(process, 130)
+    assert line.endswith(" 1.pdf\n")
+    assert len(list(program.home.glob("parsed/*/*"))) == 2
+
+
 def test_a_file_past_the_time_limit_fails_alone(program, folder):
     (folder / "1-slow.pdf").write_bytes(slow_pdf())
     program.environment["ATTACKBASE_MAX_SECONDS"] = "12"

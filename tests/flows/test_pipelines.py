@@ -1,0 +1,202 @@
+"""The stages in their order, without Prefect."""
+
+import csv
+import shutil
+from dataclasses import replace
+
+import pytest
+from attackbase.extractors.job import mine
+from attackbase.flows import pipelines
+from attackbase.flows.downloads import MAX_DAMAGED_DOWNLOADS
+from attackbase.flows.run import open_run
+from attackbase.schemas.errors import PaperError
+from attackbase.schemas.home import Home
+from attackbase.warehouse.publish import edit
+from literature import SOURCES, WORKS, YEARS, facts, literature, point_at
+from loopback import CHALLENGE_PAGE, Reply, in_turn
+from papers import ABSTRACT, TITLES, paper_pdf
+from program import Program
+from services import Work
+
+
+@pytest.fixture(autouse=True)
+def mined(monkeypatch):
+    """The jobs that were run. They run in this process, which spares each run its workers' start."""
+    done = []
+
+    def run_jobs(_, jobs, *__):
+        for job in jobs:
+            done.append(job)
+            try:
+                yield mine(job)
+            except PaperError as error:
+                yield error
+
+    monkeypatch.setattr("attackbase.flows.mining.run_jobs", run_jobs)
+    return done
+
+
+@pytest.fixture(autouse=True)
+def reports(monkeypatch):
+    """The paths of the reports that were asked for. Drawing one is slow, and test_refresh.py does it."""
+    asked = []
+    monkeypatch.setattr("attackbase.reports.write_trend_report", lambda _, path: asked.append(path))
+    return asked
+
+
+@pytest.fixture
+def services():
+    with literature() as services:
+        yield services
+
+
+def settings(services, **given):
+    return services.settings(*SOURCES, **YEARS | {"starter": False, "extractor": "rules", "ocr": False} | given)
+
+
+def refresh(program, services, retry_failed=False, **given):
+    with open_run(Home(program.home), settings(services, **given), "refresh") as run:
+        pipelines.refresh(run, retry_failed=retry_failed)
+    return run.summary
+
+
+def ingest(program, services, *paths, **given):
+    with open_run(Home(program.home), settings(services, **given), "ingest") as run:
+        pipelines.ingest(run, list(paths))
+    return run.summary
+
+
+def test_papers_past_the_limit_wait_and_a_run_with_nothing_new_downloads_and_extracts_nothing(program, services, mined):
+    first = refresh(program, services, max_papers=1)
+    assert [first[name] for name in ("n_found", "n_mined", "n_waiting", "n_no_pdf")] == [4, 1, 1, 1]
+    assert refresh(program, services, max_papers=1)["n_mined"] == 1
+    before = facts(program)
+    assert refresh(program, services)["n_failed"] == 0
+    assert (len(services.asked("pdf")), len(mined)) == (2, 2)
+    assert facts(program) == before
+
+
+def test_a_dry_run_leaves_the_warehouse_as_it_is(program, services, mined):
+    assert refresh(program, services, download=False)["n_waiting"] == 3
+    before = (program.home / "attacks.duckdb").read_bytes()
+    assert sorted(refresh(program, services, dry_run=True)["would_fetch"]) == sorted(TITLES[:2])
+    assert (program.home / "attacks.duckdb").read_bytes() == before
+    assert not services.asked("pdf") and not mined
+
+
+def test_a_retracted_paper_is_marked_though_only_crossref_knows(program, services):
+    refresh(program, services)
+    services.works[0] = replace(WORKS[0], is_retracted=True)
+    refresh(program, services, sources=["crossref"])
+    assert program.column("SELECT title FROM papers WHERE is_retracted") == [TITLES[0]]
+
+
+def test_a_report_that_fails_loses_nothing_and_is_listed_until_it_works(program, services, monkeypatch, reports):
+    with monkeypatch.context() as patch:
+        patch.setattr("attackbase.reports.write_trend_report", lambda *_: 1 / 0)
+        assert refresh(program, services)["n_failed"] == 1
+    assert program.rows("SELECT status, n_mined FROM runs") == [{"status": "partial", "n_mined": 2}]
+    assert program.column("SELECT subject FROM failures") == ["report.html"]
+    refresh(program, services, sources=["crossref"])
+    assert (program.rows("FROM failures"), reports) == ([], [program.home / "report.html"])
+
+
+def test_a_truncated_download_is_fetched_again_a_few_times(program, services):
+    whole = paper_pdf(TITLES[0], n_pages=3)
+    services.pdfs["2403.00000"] = whole[:1200]
+    n_failed = [refresh(program, services)["n_failed"] for _ in range(MAX_DAMAGED_DOWNLOADS + 1)]
+    assert n_failed == [1] * MAX_DAMAGED_DOWNLOADS + [0]
+    assert len(services.asked("pdf")) == 1 + MAX_DAMAGED_DOWNLOADS
+    assert program.column("SELECT cause FROM failures") == [
+        "the PDF is truncated (download 3 of 3): supply the file with 'ingest'"
+    ]
+    services.pdfs["2403.00000"] = whole
+    assert refresh(program, services, retry_failed=True)["n_mined"] == 1
+    assert program.rows("FROM failures") == []
+    assert program.column("SELECT status FROM documents") == ["mined", "mined"]
+
+
+def test_a_download_past_a_limit_is_mined_once_the_limit_is_raised(program, services):
+    services.pdfs["2403.00000"] = paper_pdf(TITLES[0], n_pages=3)
+    assert [refresh(program, services, max_pages=2)["n_failed"] for _ in range(2)] == [1, 0]
+    assert refresh(program, services)["n_mined"] == 1
+    assert (len(services.asked("pdf")), program.rows("FROM failures")) == (2, [])
+
+
+def test_a_list_fetches_its_own_papers_alone_and_a_second_ingest_changes_nothing(program, services, tmp_path):
+    refresh(program, services, download=False, sources=["arxiv"])
+    (path := tmp_path / "mine.bib").write_text("@article{a, doi = {10.5555/w0}}")
+    assert ingest(program, services, path)["n_mined"] == 1
+    assert program.column("SELECT title FROM papers WHERE status = 'mined' AND is_listed_venue") == [TITLES[0]]
+    assert len(services.asked("pdf")) == 1
+    before = (program.home / "attacks.duckdb").read_bytes()
+    ingest(program, services, path)
+    assert (program.home / "attacks.duckdb").read_bytes() == before
+
+
+def test_no_download_asks_nobody_and_a_list_in_a_folder_is_not_read(program, services, folder):
+    point_at(program, services)
+    (folder / "stray.ris").write_text("TY  - JOUR\nTI  - A Stray Paper on Adversarial Examples\nER  - \n")
+    (path := folder.parent / "mine.csv").write_text(
+        f"id,title,doi\n1,{TITLES[0]},10.5555/w0\n2,Adversarial Examples for Moths,10.5555/w9\n3,Kites on Beaches,\n"
+    )
+    assert "downloads are turned off" in program("ingest", path, folder, "--no-download", "--no-starter").stdout
+    assert program.column("SELECT status FROM papers ORDER BY 1") == ["mined", "mined", "screened_out", "waiting"]
+    assert services.requests == []
+    assert not (program.home / "prefect").exists()
+
+
+def test_a_venue_printed_in_a_file_is_judged(program, services, folder):
+    stamp = "37th Conference on Neural Information Processing Systems (NeurIPS 2023)."
+    (folder / "0.pdf").write_bytes(paper_pdf(TITLES[0], stamp=stamp))
+    ingest(program, services, *sorted(folder.iterdir()))
+    assert program.column("SELECT title FROM papers WHERE is_listed_venue") == [TITLES[0]]
+
+
+def test_no_starter_says_when_it_comes_too_late(program, services, folder, caplog):
+    ingest(program, services, folder / "0.pdf")
+    ingest(program, services, folder / "0.pdf")
+    assert "starter" not in caplog.text
+    with edit(Home(program.home), "test") as db:
+        db.execute("UPDATE store.extractions SET origin = 'starter'")
+    ingest(program, services, folder / "1.pdf")
+    assert "already has the starter data" in caplog.text
+
+
+def test_real_papers_survive_faults_and_their_other_versions_add_no_vote(program, shared, tmp_path):
+    corpus = shared / "corpus"
+    versions = sorted((corpus / "versions").glob("*.pdf"))
+    with (corpus / "manifest.csv").open(encoding="utf-8") as file:
+        manifest = {row["file"]: row for row in csv.DictReader(file)}
+    firsts = [manifest[version.stem.rpartition("-")[0] + ".pdf"] for version in versions]
+    pdfs = {row["file"]: (corpus / "tune/pdf" / row["file"]).read_bytes() for row in firsts}
+    wide = {"first_year": 2019, "sources": ["openalex"]}
+    troubled = Program(tmp_path / "troubled")
+    with literature([], pdfs) as services:
+        for row in firsts:
+            link = f"{services.url}/pdf/{row['file']}"
+            services.works.append(Work(row["title"], (), f"{row['year']}-03-01", ABSTRACT, pdf_url=link))
+        assert refresh(program, services, **wide)["n_mined"] == len(versions) == 4
+        # Parsing is the slow part, and these are the same bytes.
+        shutil.copytree(program.home / "parsed", troubled.home / "parsed")
+        faults = {
+            "openalex": [Reply(status=429), Reply(status=500)],
+            "pdf": [Reply(CHALLENGE_PAGE), Reply(status=500), Reply(pdfs[firsts[0]["file"]][:100_000])],
+        }
+        for name, replies in faults.items():
+            services.handlers[name] = in_turn(*replies, services.handlers[name])
+        assert [refresh(troubled, services, **wide)["n_failed"] for _ in range(2)] == [2, 0]
+        assert facts(troubled) == facts(program)
+        ingest(program, services, *versions)
+    assert program.column("SELECT count(*) FROM documents GROUP BY paper_id") == [2] * 4
+    assert program.column("SELECT count(*) FROM papers") == [4]
+    assert program.column("SELECT count(*) FROM extractions WHERE NOT is_supplement GROUP BY paper_id") == [1] * 4
+    # A supplement may bring numbers, but they go into its paper's records.
+    others = "SELECT * EXCLUDE run_id FROM measurements WHERE sha256 NOT IN (SELECT sha256 FROM documents WHERE is_supplement)"
+    assert program.rows(f"{others} ORDER BY ALL") == facts(troubled)["measurements"] != []
+    assert (
+        program.rows(
+            "SELECT 1 FROM attack_records GROUP BY paper_id, family, knowledge, domain, mode HAVING count(*) > 1"
+        )
+        == []
+    )
