@@ -2,9 +2,10 @@
 
 Usage: python -P benchmarks/lab_detector.py FOLDER, which holds NAME.csv.gz for each of DATASETS.
 
-Differences from the paper: 12 data sets rather than 22; three kinds of model, without XGBoost; FGSM, PGD, DeepFool,
+Differences from the paper: 9 data sets rather than 22; three kinds of model, without XGBoost; FGSM, PGD, DeepFool,
 HopSkipJump and ZOO, within 0.2 of the range, rather than its seven attacks; batches of 40 rows rather than whole test
-sets; at most 1,000 reference rows; a forest as the only detector. No surrogate is dropped for a low kappa.
+sets; at most 1,200 rows of each; 500 reducts rather than 2,500; a forest as the only detector.
+No surrogate is dropped for a low kappa.
 """
 
 import sys
@@ -19,7 +20,7 @@ from attackbase.lab.detector import batch_classifier
 from attackbase.lab.results import MisfitError
 from attackbase.lab.standard import Attacker, Ranges, find_attack
 from attackbase.lab.subject import prepare
-from attackbase.lab.surrogate import N_REDUCTS, Surrogate, summarise
+from attackbase.lab.surrogate import Surrogate, summarise
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.neural_network import MLPClassifier
@@ -27,25 +28,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-DATASETS = [
-    "churn",
-    "cmc",
-    "mfeat-zernike",
-    "optdigits",
-    "pendigits",
-    "phoneme",
-    "qsar-biodeg",
-    "satimage",
-    "spambase",
-    "wall-robot-navigation",
-    "wdbc",
-    "wilt",
-]
+DATASETS = ("churn", "cmc", "mfeat-zernike", "pendigits", "phoneme", "qsar-biodeg", "satimage", "wdbc", "wilt")
 MODELS = (LogisticRegression(max_iter=300), MLPClassifier((32,), max_iter=100, random_state=0), SVC())
 ATTACKS = ("FGSM", "PGD", "DeepFool", "HopSkipJump", "ZOO")
 # The black-box attacks take nearly all the time.
 SHORTER = {"HopSkipJump": {"max_iter": 3, "init_eval": 30}, "ZOO": {"max_iter": 10, "learning_rate": 0.02}}
-EPSILON, BATCH_ROWS, N_CLEAN_BATCHES, MOST_ROWS = 0.2, 40, 3, 2000
+EPSILON, BATCH_ROWS, N_CLEAN_BATCHES, MOST_ROWS, N_REDUCTS = 0.2, 40, 3, 1200, 500
 
 
 def batches(path: Path, kappas: list[float]) -> Iterator[tuple[np.ndarray, bool]]:
