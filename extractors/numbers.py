@@ -9,15 +9,30 @@ _NUMBER = re.compile(
     rf"""
     (?P<sign>(?<![\w)\]%])[-−–])?
     (?<![A-Za-z\d_.^])(?<![A-Za-z][-–@])      # not the tail of a name: CIFAR10, ResNet-50, Hit@5
-    (?P<digits>(?>\d{{1,3}},\d{{1,2}}(?=\s?%)|{_DIGITS}))
+    (?P<digits>(?>0,\d{{3,}}|\d{{1,3}},\d{{1,2}}(?=\s?%)|{_DIGITS}))
     (?!\.\d|[eE][-−+]?\d)                     # not a section number or a mantissa
     (?P<percent>{_PERCENT})?
     (?:\s*\(?\s*(?:±|\+/?[-−]|\\pm)\s*(?:{_DIGITS})(?P<late_percent>\)?{_PERCENT})?)?
     """,
     re.VERBOSE,
 )
-_DECIMAL_COMMA = re.compile(r"\d{1,3},\d{1,2}")
+_DECIMAL_COMMA = re.compile(r"\d{1,3},\d{1,2}|0,\d+")
+_COMMA_IN_NUMBER = re.compile(r"(?<![\d,])(\d{1,3}),(\d{1,2})(?!,?\d)")
+_WORD_OR_POINT = re.compile(r"[A-Za-z.]")
+_BLANK = r"(?:[-–—−×]+|N/?A|n/a)"
 _COUNT_LINK = re.compile(r"\s*(?:/|(?:out )?of(?: the)?)\s*")
+
+# Each flaw, with what shows it just before the number and just after it.
+_FLAWS = (
+    ("is part of a power of ten", r"\d\s?[×x·*]\s?(?:10\^?[-−–]?)?", r"\s?[×x·*]\s?10(?![\d.])"),
+    ("is cut off at a raised decimal point", r"\d·", r"·\d"),
+)
+# A sentence gives "over 90%" or "80-90%" as its result. In a table such a cell stands among exact ones.
+_CELL_FLAWS = (
+    ("is only a bound", r"[<>≤≥⩽⩾]=?\s*", r"\+$"),
+    ("is one end of a range", r"[\d%](?:[-–~∼]|\s[-–~∼]\s)", r"(?:[-–~∼]|\s[-–~∼]\s)\d"),
+    ("stands in a cell that lacks its other value", rf"^{_BLANK}\s?/.*", rf".*/\s?{_BLANK}$"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,17 +46,17 @@ class PrintedNumber:
 
 def numbers_in(text: str) -> list[PrintedNumber]:
     """`98.1 ± 0.3` is one number; `91.2/88.0`, `73.4 (↓21.0)` and `9/10` are two each."""
-    if _DECIMAL_COMMA.fullmatch(text):
-        return [PrintedNumber(text, _value(text), False, 0, len(text))]
+    # In a cell with no word and no decimal point, "97,4" is one number. In a sentence it may be a list.
+    scanned = text if _WORD_OR_POINT.search(text) else _COMMA_IN_NUMBER.sub(r"\1.\2", text)
     return [
         PrintedNumber(
-            printed=("-" if found["sign"] else "") + found["digits"],
+            printed=("-" if found["sign"] else "") + text[slice(*found.span("digits"))],
             value=-_value(found["digits"]) if found["sign"] else _value(found["digits"]),
             is_percent=bool(found["percent"] or found["late_percent"]),
             start=found.start(),
             end=found.end(),
         )
-        for found in _NUMBER.finditer(text)
+        for found in _NUMBER.finditer(scanned)
     ]
 
 
@@ -54,6 +69,15 @@ def count_at(text: str, index: int) -> PrintedNumber | None:
     if not _COUNT_LINK.fullmatch(text, part.end, whole.start) or "." in part.printed + whole.printed or not whole.value:
         return None
     return PrintedNumber(text[part.start : whole.end], part.value / whole.value, False, part.start, whole.end)
+
+
+def flaw_of(number: PrintedNumber, text: str, *, is_cell: bool) -> str | None:
+    """Why the number, taken alone, would say something that the paper does not."""
+    before, after = text[: number.start], text[number.end :]
+    for flaw, ending, beginning in _FLAWS + (_CELL_FLAWS if is_cell else ()):
+        if re.search(f"(?:{ending})$", before) or re.match(beginning, after):
+            return flaw
+    return "has lost its first digits" if re.match(r"0\d", number.printed) else None
 
 
 def _value(digits: str) -> float:

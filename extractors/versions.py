@@ -9,7 +9,7 @@ from ..schemas.vocabulary import Extractor
 
 _HERE = Path(__file__).parent
 _PARSER = ("parse.py", "pdf", "text")
-_EXPANSION = ("expand.py", "names.py", "names.toml", "numbers.py", "rates.py")
+_EXPANSION = ("expand.py", "names.py", "names.toml", "numbers.py", "pointers.py", "rates.py")
 
 
 @cache
@@ -19,7 +19,11 @@ def parser_version() -> str:
 
 @cache
 def extractor_version(extractor: Extractor) -> str:
-    own = ("llm", "../prompts") if extractor is Extractor.LLM else ("rules",)
+    own = (
+        ("llm", *(f"../prompts/{path.name}" for path in sorted(_HERE.parent.glob("prompts/*.txt"))))
+        if extractor is Extractor.LLM
+        else ("rules",)
+    )
     return _fingerprint((*_EXPANSION, *own), extractor.value)
 
 

@@ -28,14 +28,17 @@ class _Result:
 def export_requests(run: Run, path: Path) -> dict[str, int]:
     """How many requests of each stage were written, and how many were `left` for the next batch."""
     requests = {request.key: request for file in queued_files(run) for request in file.settle()}
-    counts, lines, size = {"extraction": 0, "validation": 0, "left": 0}, [], 0
+    counts, lines, size = {"extraction": 0, "validation": 0, "left": 0}, {}, 0
     for key, request in requests.items():
         line = json.dumps({"custom_id": key, "method": "POST", "url": "/v1/chat/completions", "body": request.body})
         size += len(line) + 1
         fits = size <= _MAX_BYTES and len(lines) < _MAX_REQUESTS
         counts[request.stage if fits else "left"] += 1
-        lines += [line + "\n"] if fits else []
-    path.write_text("".join(lines), encoding="utf-8")
+        lines |= {key: line + "\n"} if fits else {}
+    path.write_text("".join(lines.values()), encoding="utf-8")
+    for key in lines:
+        run.home.export_mark(key).parent.mkdir(exist_ok=True)
+        run.home.export_mark(key).touch()
     return counts
 
 
@@ -48,6 +51,7 @@ def import_results(run: Run, path: Path) -> None:
         while answered := [r for r in file.settle() if r.key in results and r.key not in matched]:
             for request in answered:
                 matched.add(request.key)
+                run.home.export_mark(request.key).unlink(missing_ok=True)
                 result = results[request.key]
                 if result.answer:
                     file.store(request, result.answer)
@@ -97,7 +101,7 @@ def _read_results(run: Run, path: Path) -> dict[str, _Result]:
 def _result(line: int, record: dict[str, Any]) -> _Result:
     response = record["response"] if isinstance(record.get("response"), dict) else {}
     body = response.get("body")
-    if response.get("status_code") == 200 and not record.get("error"):
+    if str(response.get("status_code")) == "200" and not record.get("error"):
         try:
             return _Result(line, read_completion(body, is_batch=True))
         except ValueError as error:

@@ -22,6 +22,7 @@ _VALIDATION_SHARE = 0.75
 _REPLY_TOKENS = 1400
 # No text has more tokens than this many times the estimate, short of pure symbols.
 _WORST_INPUT = 2
+_MAX_FAILED_IN_A_ROW = 8
 
 
 def read_with_llm(run: Run, only: Collection[str] | None = None, *, retry_failed: bool = False) -> None:
@@ -33,7 +34,15 @@ def read_with_llm(run: Run, only: Collection[str] | None = None, *, retry_failed
         run.counts["n_pending"] = sum(bool(file.settle()) for file in files)
     elif n_files:
         run.checkpoint(now=True)
-        asyncio.run(_Calls(run, files, n_files).run())
+        asyncio.run(_Calls(run, files if retry_failed else _not_in_a_batch(files), n_files).run())
+
+
+def _not_in_a_batch(files: Iterator[QueuedFile]) -> Iterator[QueuedFile]:
+    for file in files:
+        if file.is_in_a_batch():
+            log.info("%s waits for its batch; --retry-failed asks now, and may pay twice", file.name)
+        else:
+            yield file
 
 
 def _estimate(run: Run, requests: list[Request]) -> None:
@@ -90,7 +99,7 @@ class _Calls:
     def __init__(self, run: Run, files: Iterator[QueuedFile], n_files: int) -> None:
         self._run, self._files, self._n_files = run, files, n_files
         self._budget = _Budget(run.settings)
-        self._n_done = 0
+        self._n_done = self._n_failed_in_a_row = 0
         self._fatal: AttackbaseError | None = None
 
     async def run(self) -> None:
@@ -113,6 +122,11 @@ class _Calls:
                     return
             except PaperError as error:
                 file.fail(str(error))
+                self._n_failed_in_a_row += 1
+                if self._n_failed_in_a_row >= _MAX_FAILED_IN_A_ROW:
+                    self._fatal = AttackbaseError(
+                        f"{_MAX_FAILED_IN_A_ROW} papers in a row failed, the last since {error}"
+                    )
             except AttackbaseError as error:
                 self._fatal = self._fatal or error
                 return
@@ -131,6 +145,7 @@ class _Calls:
             try:
                 answer = await client.ask(pending[0])
                 file.store(pending[0], answer)
+                self._n_failed_in_a_row = 0
             finally:
                 await self._budget.release(reserved, answer)
         return True

@@ -1,6 +1,7 @@
 """The files that wait for the LLM, its cached answers, and loading a file once both prompts are through."""
 
 import json
+import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import asdict
@@ -19,6 +20,7 @@ from .loading import load_file
 from .run import Run
 
 _STAGE = "llm"
+_BATCH_SECONDS = 3 * 24 * 3600  # a day for the batch, and time to fetch its results
 
 
 class QueuedFile:
@@ -59,6 +61,11 @@ class QueuedFile:
             run.catalogue.update(paper_id, status=PaperStatus.FAILED)
         details = {"paper_id": paper_id, "sha256": self.sha256, "stage": _STAGE, "conditions": conditions}
         run.fail(_subject(run, self.sha256), self.name, cause, **details)
+
+    def is_in_a_batch(self) -> bool:
+        """Whether one of its requests was exported so lately that the batch may still come back."""
+        marks = [self._run.home.export_mark(request.key) for request in self.pending()]
+        return any(mark.exists() and time.time() - mark.stat().st_mtime < _BATCH_SECONDS for mark in marks)
 
     def forget_unusable_answers(self) -> None:
         for request in self._dialogue.advance().unusable:
@@ -110,8 +117,11 @@ def queued_files(run: Run, only: Collection[str] | None = None, *, retry_failed:
 
 def queued_hashes(run: Run, only: Collection[str] | None = None, *, retry_failed: bool = False) -> list[str]:
     if only is not None:
-        return [sha256 for sha256 in run.llm_queue if sha256 in only]
-    return [sha256 for sha256 in run.llm_queue if retry_failed or not _has_failed(run, sha256)]
+        wanted = [sha256 for sha256 in run.llm_queue if sha256 in only]
+    else:
+        wanted = [sha256 for sha256 in run.llm_queue if retry_failed or not _has_failed(run, sha256)]
+    # Those that failed before come last, so that they cannot keep the others from their turn.
+    return sorted(wanted, key=lambda sha256: _subject(run, sha256) in run.failures)
 
 
 def _has_failed(run: Run, sha256: str) -> bool:

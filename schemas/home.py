@@ -64,6 +64,9 @@ class Home:
     def reply_file(self, request_key: str) -> Path:
         return self.root / "replies" / f"{request_key}.json"
 
+    def export_mark(self, request_key: str) -> Path:
+        return self.root / "replies" / f"{request_key}.exported"
+
     def paper_file(self, sha256: str) -> Path:
         return self.root / "files" / sha256[:2] / sha256
 

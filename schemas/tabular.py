@@ -8,14 +8,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from .errors import AttackbaseError
 
 # The tab is first so that it wins for a single column, whose cells may hold bare commas.
 _DELIMITERS = "\t,;|"
 _HEADER_SEARCH_LINES = 50
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
 
 
 class UnreadableFileError(AttackbaseError):
@@ -57,8 +56,9 @@ def read_text(path: Path, max_mb: float) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise UnreadableFileError(f"it cannot be read: {error.strerror}") from error
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    # A byte-order mark decides, else the first of these that fits.
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise UnreadableFileError("it is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
     return io.StringIO(text.lstrip("\ufeff"), newline=None).read().rstrip("\x1a")
 

@@ -63,4 +63,6 @@ def read_completion(body: Any, *, is_batch: bool) -> Answer:
 def is_too_long(error: Any) -> bool:
     """Whether an error's body says that the request does not fit the model's context."""
     text = str(error).lower()
-    return any(phrase in text for phrase in ("context_length_exceeded", "context length", "context size"))
+    return any(
+        phrase in text for phrase in ("context_length_exceeded", "context length", "context size", "request too large")
+    )

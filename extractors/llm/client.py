@@ -8,7 +8,7 @@ from dataclasses import replace
 import openai
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
-from ...schemas.errors import AttackbaseError, PaperError
+from ...schemas.errors import AttackbaseError, PaperError, UsageError
 from ...schemas.settings import Settings
 from .calls import Answer, Request, is_too_long, read_completion
 
@@ -18,6 +18,7 @@ _ATTEMPTS = 7
 _ATTEMPTS_WITHOUT_REPLY = 3  # a call that timed out may have been billed
 _FIRST_PAUSE, _LONGEST_PAUSE = 2.0, 300.0
 _SPENT = ("insufficient_quota", "credit_balance_exhausted", "billing_not_active", "spend_limit_exceeded")
+_MODERATED = ("moderation", "flagged", "content_filter", "content_policy")
 _OUR_FAULT = ("unsupported_value", "unsupported_parameter", "unknown_parameter", "invalid_json_schema")
 
 
@@ -32,6 +33,10 @@ class Client:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._key = settings.llm_api_key.get_secret_value().strip() if settings.llm_api_key else ""
+        if not all(" " < character <= "~" for character in self._key):
+            raise UsageError("the API key holds a space, a line break or an invisible character: copy it again")
+        if "?" in (settings.llm_base_url or ""):
+            raise UsageError("llm_base_url cannot have a query: put the key in OPENAI_API_KEY")
         # Its own retries would also repeat a spent quota. A local server wants no key, but the client does.
         self._openai = openai.AsyncOpenAI(
             api_key=self._key or "none", base_url=settings.llm_base_url, max_retries=0, timeout=settings.llm_seconds
@@ -47,7 +52,9 @@ class Client:
             error = _error_of(state)
             silences.append(isinstance(error.cause, openai.APIConnectionError))
             is_tired = len(silences) >= _ATTEMPTS or sum(silences) >= _ATTEMPTS_WITHOUT_REPLY
-            return is_tired or (error.pause or 0) > _LONGEST_PAUSE
+            # The budget holds back the price of one call, and a call that timed out may be billed.
+            may_overspend = self._settings.max_cost is not None and isinstance(error.cause, openai.APITimeoutError)
+            return is_tired or may_overspend or (error.pause or 0) > _LONGEST_PAUSE
 
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(_PassingError),
@@ -74,7 +81,10 @@ class Client:
         except openai.APIStatusError as error:
             return self._refusal(error)
         try:
-            answer = read_completion(json.loads(response.content), is_batch=False)
+            body = json.loads(response.content)
+            if isinstance(body, dict) and body.get("error"):
+                raise PaperError(f"the LLM server failed: {self._redacted(json.dumps(body['error']))[:200]}")
+            answer = read_completion(body, is_batch=False)
         except ValueError:
             raise AttackbaseError("the LLM server's reply is no chat completion: check llm_base_url") from None
         return replace(answer, content=self._redacted(answer.content))
@@ -83,6 +93,8 @@ class Client:
         status, kinds = error.status_code, f"{error.code} {error.type}"
         if status == 402 or any(kind in kinds for kind in _SPENT):
             raise AttackbaseError("the LLM account's quota is spent; the next run goes on from here") from None
+        if status in (400, 403) and any(word in str(error.body).lower() for word in _MODERATED):
+            return Answer("refused", "", 0, 0)
         if status in (401, 403):
             raise AttackbaseError(f"the LLM server refused the API key (HTTP {status}): check OPENAI_API_KEY") from None
         if status == 404 or any(kind in kinds for kind in _OUR_FAULT):

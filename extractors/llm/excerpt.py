@@ -10,7 +10,7 @@ from . import relevance
 
 _CONTEXT_CHARACTERS = 10_000
 _LONGEST_CAPTION, _LONGEST_CELL = 700, 60
-_SPREAD = re.compile(r"\s*±\s*\d*\.?\d+(?![\d.]|\s?%)")
+_SPREAD = re.compile(r"\s*±\s*\d*\.?\d+(?![\d.,]|\s?%)")
 
 
 @dataclass(frozen=True)

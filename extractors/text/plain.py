@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from ...schemas.document import Citation, Document
 from ...schemas.errors import PaperError
@@ -39,10 +39,9 @@ class _Block:
 
 
 def read_text(content: bytes, *, max_pages: int) -> Document:
-    decoded = charset_normalizer.from_bytes(content).best()
-    if decoded is None or content.startswith(b"%PDF-"):
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text or content.startswith(b"%PDF-"):
         raise PaperError("the file is not plain text")
-    text = str(decoded)
     pages = text.rstrip().split("\f")
     n_pages = max(len(pages), len(text) // _CHARACTERS_PER_PAGE)
     if n_pages > max_pages:

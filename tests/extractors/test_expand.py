@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from attackbase.extractors.expand import expand
 from attackbase.extractors.numbers import count_at, numbers_in
@@ -43,6 +45,8 @@ def cells(rows, columns, metric="success_rate", **fields):
         ("91.2/88.0", ["91.2", "88.0"]),
         ("73.4 (↓21.0)", ["73.4", "21.0"]),
         (".97", [".97"]),
+        ("97,4 ± 0,3", ["97,4"]),
+        ("88,1 (↓2,0)", ["88,1", "2,0"]),
         ("−21.0", ["-21.0"]),
         ("ResNet-50 on CIFAR10 reaches 80-90%", ["80", "90"]),
         ("1,000 queries at 1e-3, see 3.2.1", ["1,000"]),
@@ -53,7 +57,12 @@ def test_numbers_are_found_whole(text, printed):
 
 
 def test_a_decimal_comma_and_a_count_have_their_values():
-    assert [numbers_in(text)[0].value for text in ("98,7", "about 98,7 %", "1,000")] == [98.7, 98.7, 1000]
+    assert [numbers_in(text)[0].value for text in ("98,7", "about 98,7 %", "1,000", "0,615")] == [
+        98.7,
+        98.7,
+        1000,
+        0.615,
+    ]
     assert count_at("in 9 out of 10 trials", 0).value == 0.9
     assert count_at("91.2/88.0", 0) is None
 
@@ -103,7 +112,7 @@ def test_a_number_counts_once_and_not_at_all_when_its_readings_disagree():
 
 
 def test_a_budget_must_be_printed():
-    [attack] = expanded(perturbation_budget="8/255", query_budget="10,000").attacks
+    [attack] = expanded(perturbation_budget="8/255", query_budget="9 million").attacks
     assert (attack["perturbation_budget"], attack["query_budget"]) == ("8/255", None)
 
 
@@ -129,3 +138,27 @@ def test_a_baseline_in_the_same_table_is_not_the_papers_own_attack():
 
 def test_a_model_that_may_be_the_surrogate_is_not_stored_as_the_target():
     assert expanded(cells([0], [2], target_model="VGG-16")).measurements[0]["target_model"] is None
+
+
+def column_of(*texts, metric="success_rate", number=0):
+    table = replace(
+        DOCUMENT.tables[0], row_paths=((),) * len(texts), cells=tuple(Cell(r, 1, t, 3) for r, t in enumerate(texts))
+    )
+    reading = Reading(
+        role="attack", attacks=[Attack(**ATTACK)], selections=[cells(range(len(texts)), [1], metric, number=number)]
+    )
+    return expand(reading, replace(DOCUMENT, tables=(table,)))
+
+
+@pytest.mark.parametrize(
+    "text", ["2.5×10−3", "3·10-2", "60–70", "60 - 70", "<0.1", "> 99", "93·8", "–/97.0", "93.2/N/A", "000"]
+)
+def test_a_cell_that_is_not_one_exact_number_is_quarantined(text):
+    expansion = column_of("55.5", text, "95.1 −3.2")
+    assert [row["printed"] for row in expansion.measurements] == ["55.5", "95.1"]
+    assert len(expansion.rejected) == 1
+
+
+def test_a_gain_among_drops_is_no_success():
+    for drops in (["12.0", "30.5", "−4.0"], ["−12.0", "−30.5", "+4.0"]):
+        assert [row["success_rate"] for row in column_of(*drops, metric="accuracy_drop").measurements] == [0.12, 0.305]

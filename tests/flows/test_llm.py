@@ -114,6 +114,8 @@ def test_what_no_paper_survives_stops_the_run_at_once_and_the_next_goes_on(progr
         (as_reply(completion('{"role": "att', "length")), "cut off"),
         (as_reply(completion('{"role": "villain"}')), "invalid"),
         (error(400, "context_length_exceeded"), "does not fit"),
+        (error(429, "rate_limit_exceeded", "Request too large for this model"), "does not fit"),
+        (error(403, None, "Your input was flagged"), "refused"),
     ],
 )
 def test_an_unusable_reply_fails_its_paper_alone_and_is_not_bought_again(program, ingest, server, reply, cause):
@@ -128,8 +130,9 @@ def test_an_unusable_reply_fails_its_paper_alone_and_is_not_bought_again(program
     assert program.rows("FROM failures") == []
 
 
-def test_a_server_that_keeps_failing_costs_one_paper_until_the_next_run(program, ingest, server):
-    server.handler = for_first_paper(error(503, None))
+@pytest.mark.parametrize("status", [503, 200])
+def test_a_server_that_keeps_failing_costs_one_paper_until_the_next_run(program, ingest, server, status):
+    server.handler = for_first_paper(error(status, None))
     assert (ingest()["n_failed"], mined_titles(program)) == (1, [TITLES[1]])
     server.handler = answer
     assert ingest()["n_mined"] == 1
@@ -160,6 +163,25 @@ def test_max_cost_holds_with_calls_under_way_and_the_next_run_goes_on(program, i
     assert program.column("SELECT status FROM runs") == ["partial"]
     ingest(max_cost=0.0125, **limits)
     assert (len(server.requests), len(mined_titles(program))) == (4, 2)
+
+
+def test_a_call_that_timed_out_counts_against_max_cost(ingest, server):
+    server.handler = lambda _: SILENCE
+    ingest(max_cost=0.3, llm_seconds=1)
+    assert len(server.requests) == 1
+
+
+def test_a_live_run_does_not_buy_what_a_batch_is_answering(program, ingest, server, tmp_path):
+    ingest(batch=True)
+    launch.export_batch(Home(program.home), tmp_path / "requests.jsonl")
+    assert (ingest()["n_pending"], server.requests) == (2, [])
+    assert ingest(retry_failed=True)["n_mined"] == 2
+
+
+def test_a_key_in_the_address_is_refused_unsent(ingest, server):
+    with pytest.raises(AttackbaseError, match="cannot have a query"):
+        ingest(llm_base_url=f"{server.url}/v1?key=secret")
+    assert server.requests == []
 
 
 def test_max_cost_is_refused_for_a_model_of_unknown_price(ingest):

@@ -50,3 +50,9 @@ def test_what_a_spreadsheet_writes_is_read_back(titles, delimiter):
     file = io.StringIO()
     csv.writer(file, delimiter=delimiter).writerows([("title", "year"), *((title, 2020) for title in titles)])
     assert [cells["title"] for _, cells in rows(file.getvalue())] == titles
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_few_chinese_characters_are_not_taken_for_western_ones(tmp_path, encoding):
+    (tmp_path / "a.csv").write_text("system,family\n模型,evasion\n", encoding=encoding)
+    assert "模型" in read_text(tmp_path / "a.csv", 1)

@@ -43,7 +43,31 @@ class Body:
 
 def find_bands(lines: list[Row], columns: list[Column], n_labels: int, ruling: Ruling) -> Row:
     """Lines of their own that name the rows under them."""
-    return [line[0] for index, line in enumerate(lines[:-1]) if _is_band(index, lines, columns, n_labels, ruling)]
+    repeated = _lines_over_repeated_rows(lines)
+    return [
+        line[0]
+        for index, line in enumerate(lines[:-1])
+        if index in repeated or _is_band(index, lines, columns, n_labels, ruling)
+    ]
+
+
+def _lines_over_repeated_rows(lines: list[Row]) -> set[int]:
+    """Lone words in plain type are bands too, when the same row label starts anew under each of them."""
+    under: dict[str, list[int]] = {}
+    for index, (line, following) in enumerate(pairwise(lines)):
+        cell, label = line[0], following[0]
+        is_lone = len(line) == 1 and not (is_value(cell.text) or is_blank(cell.text))
+        neighbours = [lines[index - 1], following] if index else [following]
+        has_own_line = all(abs(height_of(other) - cell.y) >= _OWN_LINE * cell.size for other in neighbours)
+        if is_lone and has_own_line and len(following) > 1 and not is_value(label.text):
+            under.setdefault(label.text, []).append(index)
+    # A group's label centred beside its rows looks the same, but never stands above the first row.
+    return {
+        index
+        for indexes in under.values()
+        if indexes[0] == 0 and len({lines[index][0].text for index in indexes}) > 1
+        for index in indexes
+    }
 
 
 def read_body(lines: list[Row], bands: Row, columns: list[Column], n_labels: int, ruling: Ruling) -> Body:

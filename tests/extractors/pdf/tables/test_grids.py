@@ -91,6 +91,13 @@ def test_bands_open_the_paths_of_their_rows(x, font):
     assert canvas.tables()[0].row_paths == (("White-box", "Nudge"), ("White-box", "Shove"), ("Black-box", "Nudge"))
 
 
+@pytest.mark.parametrize("band", ["{}||", "|{}|"])
+def test_plain_words_over_repeated_rows_are_bands(band):
+    rows = ["Nudge|1.1|2.2", "Shove|3.3|4.4"]
+    (table,) = drawn(["Attack|Oak|Elm", band.format("Open"), *rows, band.format("Shut"), *rows]).tables()
+    assert table.row_paths == (("Open", "Nudge"), ("Open", "Shove"), ("Shut", "Nudge"), ("Shut", "Shove"))
+
+
 @pytest.mark.parametrize(("header", "n_labels"), [("Epsilon", 2), ("Clean acc.", 1)])
 def test_only_clear_settings_label_rows(header, n_labels):
     (table,) = drawn([f"Attack|{header}|ASR", "Nudge|0.1|55.5", "Shove|0.3|66.6"]).tables()
