@@ -7,8 +7,9 @@ from typing import Any
 
 from ..schemas.errors import AttackbaseError, UsageError
 from ..schemas.home import Home
-from ..schemas.settings import Settings
+from ..schemas.settings import Settings, load_settings
 from ..scoring.advice import Scenario, llm_scenarios, template_scenarios
+from ..scoring.advice.consulting import require_llm
 from ..scoring.collusion import annotate
 from ..scoring.collusion.serial import as_json as collusion_as_json
 from ..scoring.collusion.wording import effects, name_of
@@ -30,21 +31,18 @@ def check_files(report: Path | None, layer: Path | None, profiles: Sequence[Path
             raise UsageError(f"{path} is one of the profiles: name another file")
 
 
-def write_files(assessment: Assessment, scenarios: Sequence[Scenario], report: Path | None, layer: Path | None) -> None:
+def write_files(
+    assessment: Assessment, scenarios: Sequence[Scenario], report: Path | None, layer: Path | None
+) -> list[Path]:
     if not (report or layer):
-        return
+        return []
     from ..reports.assessment import write_assessment_report, write_atlas_layer
 
-    if report:
-        tell(f"Wrote {write_assessment_report(assessment, report, scenarios)}")
-    if layer:
-        tell(f"Wrote {write_atlas_layer(assessment, layer)}")
+    written = [write_assessment_report(assessment, report, scenarios)] if report else []
+    return [*written, write_atlas_layer(assessment, layer)] if layer else written
 
 
 def llm_settings(home: Path | None) -> Settings:
-    from ..schemas.settings import load_settings
-    from ..scoring.advice.consulting import require_llm
-
     settings = load_settings(Home.locate(home))
     require_llm(settings)
     return settings
@@ -87,7 +85,7 @@ def print_collusion(assessment: Assessment, show_all: bool) -> None:
             target = chain[-1].second
             steps = [name_of(step, target) for step in (*(link.first for link in chain), target)]
             paragraph(" → ".join(steps), " " * 7, indent=9)
-            paragraph(f"through {', then '.join(link.gives for link in chain)}", " " * 9)
+            paragraph(f"through {'; then '.join(link.gives for link in chain)}", " " * 9)
         for effect in effects(links) if show_all else ():
             paragraph(f"{effect.partners}: {effect.text}", "     - ")
 

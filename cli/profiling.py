@@ -4,13 +4,16 @@ import os
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..schemas.errors import AttackbaseError, UsageError
 from .options import HomeOption
 from .output import plain
+
+if TYPE_CHECKING:
+    from ..scoring.risk.model import Question
 
 commands = typer.Typer()
 
@@ -27,30 +30,39 @@ def profile(
     output: Annotated[Path | None, typer.Option("--output", "-o", dir_okay=False, help="The same as FILE.")] = None,
     blank: Annotated[bool, typer.Option("--blank", help="Ask nothing: write the questions for an editor.")] = False,
     example: Annotated[bool, typer.Option("--example", help="Write them answered for a fictional system.")] = False,
+    describe: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Send this description to the LLM, to reword the questions for it."),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
     home: HomeOption = None,
 ) -> None:
     """Describe a system for 'assess': by questions on a terminal, else as a commented YAML file."""
     from ..scoring.risk.datafiles import EXAMPLE_PROFILE
+    from ..scoring.risk.model import Profile
     from ..scoring.risk.profiles import read_profiles
-    from ..scoring.risk.questionnaire import questions
     from ..scoring.risk.template import render_profile
     from .interview import interview
 
     if (file and output) or (blank and example):
         raise UsageError("give either FILE or --output" if file and output else "give either --blank or --example")
+    if example and describe is not None:
+        raise UsageError("give either --describe or --example")
     path = file or output or (_DEFAULT_FILE if sys.stdout.isatty() else None)
     if path:
         _check_writable(path, force)
-    asked = list(questions().values())
+    asked = _questions(describe, home)
     is_interactive = sys.stdin.isatty() and sys.stdout.isatty() and not (blank or example)
-    answered = read_profiles([EXAMPLE_PROFILE])[0] if example else interview(asked) if is_interactive else None
-    is_complete = answered is not None and len(answered.answers) == len(asked)
+    if is_interactive:
+        answered = interview(asked, describe or "")
+    else:
+        answered = read_profiles([EXAMPLE_PROFILE])[0] if example else Profile("", "", {}, describe or "")
+    is_complete = len(answered.answers) == len(asked)
     if path is None:
         sys.stdout.buffer.write(render_profile(answered, asked).encode())
         return
     # An interview that was broken off never replaces a file.
-    if is_interactive and not is_complete and (path.exists() or not (answered and answered.system)):
+    if is_interactive and not is_complete and (path.exists() or not answered.system):
         print("Stopped. Nothing was written.", file=sys.stderr)
         raise typer.Exit(_EXIT_INTERRUPTED)
     with path.open("w" if force else "x", encoding="utf-8") as stream:
@@ -59,6 +71,22 @@ def profile(
     print(plain(f"Wrote {path}. {step}: attackbase assess {shlex.quote(str(path))}"), file=sys.stderr)
     if is_interactive and not is_complete:
         raise typer.Exit(_EXIT_INTERRUPTED)
+
+
+def _questions(description: str | None, home: Path | None) -> "list[Question]":
+    from ..scoring.risk.questionnaire import questions
+
+    if description is None:
+        return list(questions().values())
+    from ..scoring.advice import reword_questions
+    from .assessment_outputs import llm_settings, tell
+
+    settings = llm_settings(home)
+    tell(f"Asking the LLM {settings.llm_model} to reword the questions.")
+    try:
+        return list(reword_questions(description, settings))
+    except AttackbaseError as error:
+        raise type(error)(f"{error}. Without --describe you get the standard questions") from None
 
 
 def _check_writable(path: Path, force: bool) -> None:

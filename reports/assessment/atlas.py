@@ -43,11 +43,12 @@ def atlas_layer(assessment: Assessment) -> dict[str, Any]:
 
 
 def _scored(risk: Risk, variant: Variant) -> dict[str, Any]:
-    prior = " A prior is assumed, and is no evidence." * variant.uses_prior
+    cautions = " A prior is assumed, and is no evidence." * variant.uses_prior
+    cautions += " *The rate is borrowed from attackers with other knowledge." * variant.is_rate_borrowed
     return {
         "score": round(variant.score, 2),
         "comment": f"{variant.attack.name}, under risk {risk.rank} of {risk.profile.label}. "
-        f"Range {variant.low:.1f} to {variant.high:.1f}. Rate from: {variant.evidence_summary}.{prior}",
+        f"Range {variant.low:.1f} to {variant.high:.1f}. Rate from: {variant.evidence_summary}.{cautions}",
     }
 
 

@@ -11,10 +11,10 @@ from ..wording import label, percent
 
 _MOST_RISKS = 15
 _ROW_HEIGHT = 24
-_MEASURED, _PARTLY, _PRIOR = "From measured rates", "Partly a prior (*)", "A prior: no evidence (**)"
+_MEASURED, _PARTLY, _PRIOR = "From measured rates", "Partly a prior (†)", "A prior: no evidence (††)"
 _COLOURS = {_MEASURED: BLUE, _PARTLY: ORANGE, _PRIOR: MUTED}
-# Stars carry the distinction on a black-and-white printer.
-_STARS = {_MEASURED: "", _PARTLY: "*", _PRIOR: "**"}
+# Daggers carry the distinction on a black-and-white printer.
+_DAGGERS = {_MEASURED: "", _PARTLY: "†", _PRIOR: "††"}
 _NAMES = alt.Y("name:N", sort=None, axis=alt.Axis(labelLimit=0))
 
 
@@ -28,7 +28,7 @@ def ranking_chart(assessment: Assessment) -> Drawing:
             "high": risk.high,
             "before": assessment.score_before(risk),
             "colour": _COLOURS[_basis(risk)],
-            "text": f"{risk.score:.2f}{_STARS[_basis(risk)]}",
+            "text": f"{risk.score:.2f}{_DAGGERS[_basis(risk)]}",
         }
         for risk in risks
     ]

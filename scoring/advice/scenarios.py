@@ -48,6 +48,9 @@ def _story(risk: Risk) -> str:
     if Mode.PHYSICAL in modes:
         parts.append(phrases["physical" if Mode.DIGITAL in modes else "only_physical"])
     parts.append(phrases["routes"][attack.route])
+    access = [*explanation.factors, *(mode.trigger for mode in explanation.modes if mode.trigger)]
+    if not all(term.span.low for term in access):
+        parts.append(phrases["assumed"])
     for term in explanation.impacts:
         if term.span.high:
             rating = phrases["no_rating" if term.answer == UNKNOWN else "rating"]

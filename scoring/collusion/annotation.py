@@ -45,7 +45,8 @@ class Link:
 
     @property
     def gives(self) -> str:
-        return " and ".join(factor.gives for factor in self.factors)
+        *others, last = (factor.gives for factor in self.factors)
+        return f"{', '.join(others)} and {last}" if others else last
 
 
 Chain = tuple[Link, ...]

@@ -52,12 +52,18 @@ def test_a_prior_is_marked_wherever_its_score_stands(page_of):
     for risk, row in zip(assessment.risks, rows, strict=True):
         for place in (row, by_id(page, f"risk-{risk.rank}"), by_id(page, f"working-{risk.rank}").find("div[2]")):
             assert ("a prior: no evidence" in text_of(place)) == risk.worst.uses_prior
-    assert re.findall(r"\d\.\d\d\**", text_of(page.find(".//svg")))[:2] == ["6.40", "4.80**"]
+    assert re.findall(r"\d\.\d\d†*", text_of(page.find(".//svg")))[:2] == ["6.40", "4.80††"]
 
 
 def test_a_prior_for_one_mode_names_that_mode(page_of):
     card = by_id(page_of(assessed(exposed(physical_access="easy"), PAPERS)), "risk-1")
-    assert "3 papers and, for the physical attack, a prior: no evidence" in text_of(card)
+    assert "and, for the physical attack, a prior: no evidence" in text_of(card)
+
+
+def test_a_rate_from_attackers_who_knew_more_is_marked_as_borrowed(page_of):
+    assessment = assessed(exposed(**OUTSIDER), PAPERS)
+    assert "3 papers (borrowed*)" in text_of(by_id(page_of(assessment), "risk-1"))
+    assert "borrowed" in {t["techniqueID"]: t for t in atlas_layer(assessment)["techniques"]}["AML.T0015"]["comment"]
 
 
 def test_what_was_ruled_out_and_the_chains_are_shown(page_of):

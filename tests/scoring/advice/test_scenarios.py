@@ -50,6 +50,12 @@ def test_a_scenario_uses_the_systems_terms_and_only_its_access():
     assert "sensors" in story("evasion.score", physical_access="hard")
 
 
+def test_access_that_hangs_on_an_unknown_answer_is_not_told_as_a_fact():
+    blind = {"serving_feedback": "none", "training_feedback": "none"}
+    assert "assumes access" in story("evasion.white_box", model_knowledge="unknown", **blind)
+    assert "assumes access" not in story("evasion.white_box", input_validation="unknown", **blind)
+
+
 def test_a_harm_that_was_denied_is_not_told():
     assert "of their choice" in story("injection.indirect", architecture="llm")
     assert "of their choice" not in story("injection.indirect", architecture="llm", wrong_for_group="none")
