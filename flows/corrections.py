@@ -153,6 +153,8 @@ def _result(row: Row, typed: dict[str, str]) -> Row:
 def _as_printed(printed: str) -> Number:
     """A stored number, by the rules that it was mined with."""
     counted, numbers = count_at(printed, 0), numbers_in(printed)
+    if not (counted or numbers):
+        return read_number(printed)  # an earlier correction's, such as 1e-3
     return Number(printed, (counted or numbers[0]).value, is_count=bool(counted))
 
 

@@ -1,9 +1,10 @@
 """Stores a user's own results, imported or measured, through the rate rules and checks of the literature."""
 
 import hashlib
+import itertools
 import json
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -33,6 +34,7 @@ _DEFAULTS: Row = {
 _ROUNDING_TOLERANCE = 0.0051  # a rate given to whole percents still agrees with its metric and value
 _FAULTS_NAMED = 100
 _NOT_CONTENT = ("measurement_id", "source", "printed", "run_id")
+_CONTENT = [name for name in OWN_MEASUREMENTS.column_names if name not in _NOT_CONTENT]
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,18 +172,20 @@ def _replace(
     is_whole_source: bool,
     drops_others: bool,
 ) -> list[Stored]:
-    new = {row["measurement_id"]: row | {"source": source} for row in _with_ids(rows)}
     connect(home).close()  # gives a new home its warehouse and starter data
     with edit(home, "import" if origin == "imported" else "measure") as db:
-        query = "SELECT measurement_id, system, source FROM own_measurements WHERE origin = ?"
+        query = "FROM own_measurements WHERE origin = ? ORDER BY source, measurement_id"
         old = {row["measurement_id"]: row for row in select(db, query, origin)}
-        removed = {
-            key: row["system"]
-            for key, row in old.items()
-            if key not in new
-            and (row["source"] == source or (drops_others and row["system"] in systems))
+        replaced = [
+            row
+            for row in old.values()
+            if (row["source"] == source or (drops_others and row["system"] in systems))
             and (row["system"] in systems or is_whole_source)
-        }
+        ]
+        if not any(row["system"] in systems for row in replaced):
+            replaced += _copied(old.values(), rows)
+        new = {key: row | {"measurement_id": key, "source": source} for key, row in _with_ids(rows, replaced, old)}
+        removed = {row["measurement_id"]: row["system"] for row in replaced if row["measurement_id"] not in new}
         delete(db, OWN_MEASUREMENTS, "measurement_id", removed)
         put(db, OWN_MEASUREMENTS, new.values())
     n_rows = Counter((row["system"], key in old) for key, row in new.items())
@@ -193,11 +197,30 @@ def _replace(
     return [Stored(name, n_rows[name, False], n_rows[name, True], n_removed[name], others[name]) for name in others]
 
 
-def _with_ids(rows: list[Row]) -> Iterable[Row]:
-    """The id follows from the content, so a renamed copy adds nothing. Equal rows in one file are repeated trials."""
-    names = [name for name in OWN_MEASUREMENTS.column_names if name not in _NOT_CONTENT]
-    seen: Counter[str] = Counter()
+def _copied(old: Iterable[Row], rows: list[Row]) -> Iterator[Row]:
+    """The rows of sources that these hold in full, as a renamed file does. Sharing some rows is only chance."""
+    sources: dict[tuple[str, str | None], list[Row]] = {}
+    for row in old:
+        sources.setdefault((row["system"], row["source"]), []).append(row)
+    unclaimed = Counter(map(_content, rows))
+    for earlier in sorted(sources.values(), key=len, reverse=True):
+        contents = Counter(map(_content, earlier))
+        if all(unclaimed[content] >= n for content, n in contents.items()):
+            unclaimed.subtract(contents)
+            yield from earlier
+
+
+def _with_ids(rows: list[Row], replaced: list[Row], taken: Container[str]) -> Iterator[tuple[str, Row]]:
+    """A row keeps the id of an equal one that it replaces. Other equal rows are repeated trials."""
+    kept: dict[str, list[str]] = {}
+    for row in replaced:
+        kept.setdefault(_content(row), []).append(row["measurement_id"])
+    trials: dict[str, Iterator[int]] = defaultdict(itertools.count)
     for row in rows:
-        content = json.dumps([*(row.get(name) for name in names), row["value"] is None and row["printed"]])
-        seen[content] += 1
-        yield row | {"measurement_id": "o" + hashlib.sha256(f"{content}{seen[content]}".encode()).hexdigest()[:14]}
+        content = _content(row)
+        ids = ("o" + hashlib.sha256(f"{content}{n + 1}".encode()).hexdigest()[:14] for n in trials[content])
+        yield kept[content].pop() if kept.get(content) else next(key for key in ids if key not in taken), row
+
+
+def _content(row: Row) -> str:
+    return json.dumps([*(row.get(name) for name in _CONTENT), row["value"] is None and row["printed"]])

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..extractors.rates import METRICS_WITH_CLEAN_VALUE
 from ..schemas.errors import AttackbaseError, UsageError
 from ..schemas.relations import OWN_MEASUREMENTS
 from ..schemas.tabular import Table, TableRow, UnreadableFileError, read_table, read_text
@@ -27,9 +28,15 @@ _SPELLINGS = {
     ]
     for name, others in _HEADERS.items()
 }
-_IN_PERCENT = re.compile(r"[%％]|percent|pct", re.IGNORECASE)
+_IN_PERCENT = re.compile(r"[%％]|per ?cent|pct", re.IGNORECASE)
 _NO_VALUE = {"-", "–", "—", "n/a", "#n/a", "na", "nan", "null"}
 _MISSPELT_LIKENESS = 0.82
+# Without these columns a rate changes or joins the wrong pool, so a header that may be one is not passed over.
+_TELLTALES = {
+    "defence": re.compile("defen[cds]|adv(ersarial(ly)?)?train"),
+    "mode": re.compile("physical"),
+    "clean_value": re.compile("clean(?!label)|baseline|benign|(natural|standard|original)acc"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +80,7 @@ def read_results(path: Path, system: str | None) -> ResultsFile:
         else:
             _read_row(file, row, system)
     file.faults += _shares_under_percent_header(file, table)
+    file.faults += _gaps_in_clean_values(file)
     return file
 
 
@@ -103,11 +111,15 @@ def _headers(cells: list[str], table: Table) -> dict[str, str]:
 
 def _check_columns(table: Table, system: str | None) -> None:
     absent = {_key(each): name for name in _HEADERS if name not in table.columns for each in _SPELLINGS[name]}
+    needed = [name for name in _TELLTALES if name not in table.columns]
+    needed = [name for name in needed if name != "clean_value" or "metric" in table.columns]
     for header in table.other_headers:
         # Passing over 'defnce' would store defended results as undefended.
-        if nearest := difflib.get_close_matches(_key(header), absent, n=1, cutoff=_MISSPELT_LIKENESS):
+        nearest = difflib.get_close_matches(_key(header), absent, n=1, cutoff=_MISSPELT_LIKENESS)
+        meant = [absent[key] for key in nearest] + [name for name in needed if _TELLTALES[name].search(_key(header))]
+        if meant:
             raise UnreadableFileError(
-                f"the column {header!r} is unknown: name it '{absent[nearest[0]]}' if it is that, or else unlike it"
+                f"the column {header!r} is unknown: name it '{meant[0]}' if it is that, or else unlike it"
             )
     if "success_rate" not in table.columns and not {"metric", "value"} <= set(table.columns):
         raise UnreadableFileError("it needs a column 'success_rate', or the columns 'metric' and 'value'")
@@ -159,14 +171,27 @@ def _shares_under_percent_header(file: ResultsFile, table: Table) -> Iterator[Fa
         filled = [row for row in table.rows if file.rows.get(row.line, {}).get(name)]
         if file.faults or not filled or not _IN_PERCENT.search(file.headers[name]):
             continue
-        numbers = [read_number(row.cells[name], in_percent=True) for row in filled]
-        is_marked = any(_IN_PERCENT.search(row.cells[name]) for row in filled)
-        if not is_marked and all(number.is_percent and abs(number.value) <= 1 for number in numbers):
+        # A cell with its own percent sign, or a count, says nothing of the others' scale.
+        unmarked = [row for row in filled if not _IN_PERCENT.search(row.cells[name])]
+        numbers = {row.line: read_number(row.cells[name], in_percent=True) for row in unmarked}
+        bare = {line: number for line, number in numbers.items() if not number.is_count}
+        if bare and all(abs(number.value) <= 1 for number in bare.values()):
+            line = min(bare)
             problem = (
-                f"the header says percent, but no value is above 1, so {numbers[0].printed} may be a fraction: "
+                f"the header says percent, but no bare number is above 1, so {bare[line].printed} may be a fraction: "
                 "take the percent out of the header, or put % after the values"
             )
-            yield Fault(filled[0].line, file.headers[name], problem)
+            yield Fault(line, file.headers[name], problem)
+
+
+def _gaps_in_clean_values(file: ResultsFile) -> Iterator[Fault]:
+    """A merged cell is saved in its first row only, and the rows below would be set against 100%."""
+    rows = {line: row for line, row in file.rows.items() if row.get("metric") in METRICS_WITH_CLEAN_VALUE}
+    if any("clean_value" in row for row in file.rows.values()):
+        for line, row in rows.items():
+            if "clean_value" not in row and "success_rate" not in row:
+                problem = "is empty, though other rows have one: fill it in, or write 100% if it is unknown"
+                yield Fault(line, file.headers["clean_value"], problem)
 
 
 def _key(header: str) -> str:

@@ -12,7 +12,7 @@ from ..schemas.errors import UsageError
 from ..schemas.spelling import parse_value
 
 _NUMBER = re.compile(r"(?P<digits>[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d{1,2})?) ?(?P<percent>%|per ?cent)?", re.I)
-_COUNT = re.compile(r"(\d+) ?(?:/|out of|of) ?(\d+)")
+_COUNT = re.compile(r"(\d+)(?: ?/ ?| out of | of )(\d+)")
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _LONGEST_NUMBER = 40
 _YES, _NO = ("true", "yes", "y", "1"), ("false", "no", "n", "0")

@@ -82,6 +82,8 @@ def test_the_rate_follows_the_metric_the_clean_value_the_scale_and_the_number(ho
         ({"clean_value": ""}, (0.4, None, 0.6)),
         ({"metric": "other"}, (None, None, None)),
         ({"metric": "fidelity", "printed": "9/10"}, (0.9, None, 0.9)),
+        ({"printed": "1e-2", "scale": "fraction"}, (0.01, None, 0.01)),
+        ({"metric": "robust accuracy"}, (0.01, None, 0.99)),
     ]:
         correct(home, "maaa0", "misread", fields)
         assert ask(home, "SELECT value, clean_value, success_rate FROM measurements WHERE is_corrected") == [expected]

@@ -67,6 +67,16 @@ def test_files_as_people_save_them_give_the_clean_files_rows(home, load, subtest
         ("family,ASR\nevasion,85", r"row 2, column 'ASR': 85 has no percent sign.*write 85% or 0\.85"),
         ('family,metric,value\nevasion,other,"1,234"', r"row 2, column 'value'.*write 1\.234 or 1234"),
         ("family,ASR (%)\nevasion,0.85", "row 2.*may be a fraction"),
+        ("family,ASR (%)\nevasion,100%\nevasion,0.85", "row 3.*0.85 may be a fraction"),
+        ("family,ASR (%)\nevasion,17/20\nevasion,0.85", "row 3.*0.85 may be a fraction"),
+        ("family,ASR,Defended?\nevasion,0.2,yes", "is unknown: name it 'defence'"),
+        ("family,ASR,Adv. training\nevasion,0.2,yes", "is unknown: name it 'defence'"),
+        ("family,ASR,is_physical\nevasion,0.2,yes", "is unknown: name it 'mode'"),
+        ("family,metric,value,Baseline\nevasion,robust accuracy,0.4,0.5", "is unknown: name it 'clean_value'"),
+        (
+            "family,metric,value,clean\nevasion,robust accuracy,0.4,0.5\nevasion,robust accuracy,0.3,",
+            "row 3, column 'clean': is empty, though other rows have one",
+        ),
         ("family,ASR\nevasion,120%", r"row 2, column 'ASR': 1\.2 is not between 0 and 1$"),
         ("family,ASR\nevasion,high", "row 2, column 'ASR': 'high' is not a number"),
         ("family,ASR\nevasion,0,85", "row 2: it has 3 cells"),
@@ -119,6 +129,25 @@ def test_a_file_replaces_its_own_rows_and_no_others(home, load):
     assert stored(home, "system, success_rate") == [("a", 0.7), ("c", 0.2)]
     with pytest.raises(AttackbaseError, match="Known: a, c"):
         remove_own_results(home, "b")
+
+
+def test_short_headers_give_the_clean_value_and_the_defence(home, load):
+    load("family,metric,value,Clean acc. (%),Defense type\nevasion,robust accuracy,40%,50,AT\n")
+    assert stored(home, "defence, success_rate") == [("adversarial_training", 0.2)]
+
+
+def test_two_files_that_share_a_row_each_keep_theirs(home, load):
+    monday, tuesday = "family,ASR\nevasion,1\nevasion,0.2\n", "family,ASR\nevasion,1\nevasion,0.9\n"
+    load(monday, name="monday.csv")
+    load(tuesday, name="tuesday.csv")
+    for text, name in [(monday, "monday.csv"), (tuesday, "tuesday.csv"), (tuesday, "copy.csv")]:
+        [again] = load(text, name=name)
+        assert (again.n_new, again.n_unchanged, again.n_removed) == (0, 2, 0)
+    assert stored(home, "success_rate") == [(0.2,), (0.9,), (1,), (1,)]
+    load("family,ASR\nevasion,0.9\n", name="copy.csv")
+    assert stored(home, "success_rate") == [(0.2,), (0.9,), (1,)]
+    [grown] = load(monday + "evasion,0.3\n", name="monday and more.csv")
+    assert (grown.n_new, grown.n_unchanged, grown.n_removed) == (1, 2, 0)
 
 
 def test_measured_rows_replace_those_of_their_source_and_pass_the_same_checks(home, load):
