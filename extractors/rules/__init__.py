@@ -9,6 +9,8 @@ from .tables import select_cells
 
 __all__ = ["read"]
 
+_MAX_FAMILIES = 2
+
 
 def read(document: Document) -> Reading:
     profile = profile_paper(document)
@@ -16,6 +18,9 @@ def read(document: Document) -> Reading:
         return Reading(role=profile.role)
     cells = select_cells(document, profile)
     pairs = [*cells, *select_sentences(document, profile, [selection for _, selection in cells])]
-    attacks = list(dict.fromkeys([*profile.attacks, *(attack for attack, _ in pairs)]))
+    # A paper that names many families and yields no number mostly reviews them.
+    is_review = not pairs and len({attack.family for attack in profile.attacks}) > _MAX_FAMILIES
+    profiled = profile.attacks[:1] if is_review else profile.attacks
+    attacks = list(dict.fromkeys([*profiled, *(attack for attack, _ in pairs)]))
     selections = [selection.model_copy(update={"attack": attacks.index(attack)}) for attack, selection in pairs]
     return Reading(role=profile.role, attacks=tuple(attacks), selections=tuple(selections))

@@ -15,6 +15,7 @@ _TITLE_FACTOR = 2  # a long body must not outvote the title
 _MIN_SIDE_SHARE = 0.15  # of the main family's weight
 _MIN_SIDE_EVASION_SHARE = 0.3
 _MIN_SIDE_EXHIBITS = 2  # a table counts twice
+_MIN_TABLED_WEIGHT = 5  # a family in a table of results needs no share, but must come up elsewhere too
 _MIN_BACKDOOR_SHARE = 0.7  # of the weight of poisoning, for the poison to be a backdoor's
 
 # The words of the families on the right also describe how the family on the left works.
@@ -40,13 +41,17 @@ def families_of(evidence: Evidence) -> list[Family]:
         ranks[Family.EVASION] *= _EVASION_DISCOUNT
     titled = _settled(evidence.of(Source.TITLE).counts("family"), poisoning).keys() - {Family.EVASION}
     main, *others = sorted(ranks, key=lambda family: -ranks[family] * (_TITLE_FACTOR if family in titled else 1))
-    return [main] + [
-        family
-        for family in others
-        if ranks[family] >= (_MIN_SIDE_EVASION_SHARE if family is Family.EVASION else _MIN_SIDE_SHARE) * ranks[main]
-        and shown.get(family, 0) >= _MIN_SIDE_EXHIBITS
-        and family not in _MEANS.get(main, ())
-    ]
+    tabled = evidence.of(Source.TABLE).counts("family")
+
+    def is_run(family: Family) -> bool:
+        if family is Family.EVASION:
+            return ranks[family] >= _MIN_SIDE_EVASION_SHARE * ranks[main]
+        return ranks[family] >= _MIN_SIDE_SHARE * ranks[main] or (
+            tabled[family] > 0 and ranks[family] >= _MIN_TABLED_WEIGHT
+        )
+
+    shown_sides = (family for family in others if shown.get(family, 0) >= _MIN_SIDE_EXHIBITS)
+    return [main, *(family for family in shown_sides if is_run(family) and family not in _MEANS.get(main, ()))]
 
 
 def family_weight(evidence: Evidence) -> float:

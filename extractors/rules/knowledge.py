@@ -10,6 +10,7 @@ from .evidence import Evidence, Passage, Source
 from .family import POISONING_FAMILIES
 
 _MIN_WEIGHT = 4  # more than one mention in an abstract or caption
+_MIN_SHOWN_SHARE = 0.1  # of the most stated knowledge, for one that a caption or heading names
 _MIN_LEAD = 2  # of one kind of evidence over the other, to overrule what is usual
 _MIN_EXPERIMENT_MENTIONS = 2
 _MIN_METHOD_WEIGHT = 6
@@ -90,15 +91,18 @@ def _is_contrast_with_open(passage: Passage) -> bool:
 def _stated(evidence: Evidence) -> list[Knowledge]:
     weights = evidence.weights("knowledge")
     most = max(weights.values(), default=0)
-    shown = evidence.experiments.counts("knowledge") + evidence.of(Source.TABLE).counts("knowledge")
-    stated = [
-        Knowledge(value)
-        for value, weight in weights.most_common()
-        # A second setting must come up in the experiments: introductions explain every box.
-        if weight >= _MIN_WEIGHT and shown[value] + _MIN_EXPERIMENT_MENTIONS * weight / most >= _MIN_EXPERIMENT_MENTIONS
-    ]
-    # Authors use "gray-box" and "black-box" for one setting, unless their tables set the two apart.
     exhibits = evidence.exhibits.counts("knowledge")
+    shown = evidence.experiments.counts("knowledge") + evidence.of(Source.TABLE).counts("knowledge")
+
+    def is_run(value: str, weight: float) -> bool:
+        """Introductions explain every box, so a second one must come up in the experiments."""
+        if evidence.experiments.exhibits.counts("knowledge")[value] and weight >= _MIN_SHOWN_SHARE * most:
+            return True
+        n_needed = 0 if weight == most else 1 if weight >= most / 2 else _MIN_EXPERIMENT_MENTIONS
+        return weight >= _MIN_WEIGHT and shown[value] >= n_needed
+
+    stated = [Knowledge(value) for value, weight in weights.most_common() if is_run(value, weight)]
+    # Authors use "gray-box" and "black-box" for one setting, unless their tables set the two apart.
     closed = [knowledge for knowledge in stated if not is_open(knowledge)]
     return [
         knowledge
@@ -162,7 +166,7 @@ def _usual(family: Family, domain: Domain, evidence: Evidence) -> Knowledge:
     """What an attack of this family needs unless the paper says otherwise."""
     # The parties of federated learning see the model.
     is_shared = evidence.weights("setting").total() >= _MIN_FEDERATED_WEIGHT
-    if is_shared and family in (*POISONING_FAMILIES, *_INFERENCE_FAMILIES):
+    if is_shared and family in (*POISONING_FAMILIES, *_INFERENCE_FAMILIES, Family.DATA_RECONSTRUCTION):
         return Knowledge.WHITE_BOX
     if family in (*POISONING_FAMILIES, Family.RESOURCE_LATENCY):
         # These papers state their threat model once and do not repeat it in captions.
@@ -180,6 +184,10 @@ def _usual(family: Family, domain: Domain, evidence: Evidence) -> Knowledge:
     closed_weight = (
         stated.total() - stated[Knowledge.WHITE_BOX] + _closed_mentions(evidence.weights) - methods[Feedback.TRANSFER]
     )
+    if family is Family.JAILBREAK:
+        open_weight += evidence.of(Source.ABSTRACT, Source.OWN).weights("mathematics").total()
+    if closed_weight < 1 and evidence.experiments.of(Source.OWN).counts("knowledge")[Knowledge.WHITE_BOX]:
+        return Knowledge.WHITE_BOX
     if family in _QUERYING_FAMILIES:
         is_white = open_weight >= max(_MIN_WEIGHT, _MIN_LEAD * closed_weight)
     elif _is_on_text(domain, evidence):  # text is discrete, so attacks on it search by querying

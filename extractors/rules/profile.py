@@ -43,7 +43,9 @@ class Profile:
         knowledge = _choose_knowledge([attack.knowledge for attack in attacks], cues)
         domains = (said.get("dataset_domain", ()) for said in cues)
         domain = _choose([attack.domain for attack in attacks], domains)
-        mode = _choose([attack.mode for attack in attacks], (said.get("mode", ()) for said in cues))
+        mode = _choose(
+            [attack.mode for attack in attacks], (said.get("mode") or said.get("scene", ()) for said in cues)
+        )
         nearest = max(attacks, key=lambda attack: (attack.domain is domain, attack.knowledge is knowledge))
         feedback = next((attack.feedback for attack in attacks if attack.knowledge is knowledge), Feedback.UNSTATED)
         update = {"knowledge": knowledge, "domain": domain, "mode": mode}
@@ -86,9 +88,14 @@ def profile_paper(document: Document) -> Profile:
         domains = domains_of(about if about.exhibits.counts("domain") or about.counts("dataset_domain") else evidence)
         # A second attack of the same kind shares the paper's threat model, unless it is given its own.
         is_alike = objective_of(family, None) is objective_of(main, None) and family is not Family.EVASION
-        attacks += _attacks(
-            family, evidence if is_alike and not about.weights("knowledge") else about, domains, evidence
+        found = list(
+            _attacks(family, evidence if is_alike and not about.weights("knowledge") else about, domains, evidence)
         )
+        # So does any other that neither states a setting nor uses gradients.
+        if not (about.weights("knowledge") or about.weights("feedback") or is_open(attacks[0].knowledge)):
+            shared = {"knowledge": attacks[0].knowledge, "feedback": Feedback.UNSTATED}
+            found = [attack.model_copy(update=shared) for attack in found]
+        attacks += found
     names = own_names(evidence)
     if role is Role.ATTACK and names:
         attacks[0] = attacks[0].model_copy(update={"method": names[0], "is_own": True})

@@ -18,6 +18,7 @@ _HIGHEST_CONTROL_RATE = 0.25
 # An attack may by chance raise a score a little. Beyond this, the clean value belongs to something else.
 _LARGEST_RISE = 0.05
 _LARGEST_CHANCE_GAIN = 0.02  # the same, for the mean of a whole table
+_LOWEST_UNNAMED_CLEAN = 0.7
 _RISING = {Quantity.SUCCESS, Quantity.TRANSFER, Quantity.ERROR, Quantity.ATTACK_ACCURACY}
 
 
@@ -112,7 +113,7 @@ def _mark_plain_scores(entries: list[Entry], axis: int) -> None:
     scores = [entry for entry in entries if entry.measure.quantity in SCORES]
     if any(entry.is_clean for entry in scores):
         return
-    bare = [entry for entry in scores if _is_bare(entry, axis)]
+    bare = [entry for entry in scores if _is_bare(entry, axis)] or (_leading(scores) if axis == COLUMN else [])
     attacked = [
         entry
         for entry in scores
@@ -121,6 +122,14 @@ def _mark_plain_scores(entries: list[Entry], axis: int) -> None:
     if bare and attacked and mean(entry.value for entry in bare) > mean(entry.value for entry in attacked):
         for entry in bare:
             entry.is_clean = True
+
+
+def _leading(scores: list[Entry]) -> list[Entry]:
+    """The first column, if it is high and all the others name attacks."""
+    first = min((entry.column for entry in scores), default=0)
+    leading = [entry for entry in scores if entry.column == first]
+    is_alone = all(entry.headings[COLUMN].is_attacked != (entry.column == first) for entry in scores)
+    return leading if is_alone and all(entry.value >= _LOWEST_UNNAMED_CLEAN for entry in leading) else []
 
 
 def _mark_plain_errors(entries: list[Entry], axis: int) -> None:

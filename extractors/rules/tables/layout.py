@@ -1,7 +1,6 @@
 """Whether a table's measures are named by its columns, by its rows, or only for the table as a whole."""
 
 from ....schemas.vocabulary import Family
-from ...names import name_in
 from .cues import SCORES, Measure, Quantity, says
 from .sheet import Heading, Sheet
 

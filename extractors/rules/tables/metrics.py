@@ -4,6 +4,7 @@ from statistics import mean
 
 from ....schemas.reading import Attack
 from ....schemas.vocabulary import Domain, Family, Metric, Role, Task
+from ...names import name_in
 from .cues import SCORES, Quantity, says
 from .entries import Entry
 
@@ -31,6 +32,9 @@ class Evidence:
         self.has_attack_in_corner = any(says("attacked", header) for header in sheet.corner)
         self.caption_names_attack = says("under_attack", sheet.title) or sheet.names_attack(sheet.title)
         self.is_of_clean_inputs = says("without_attack", sheet.title) and not says("under_attack", sheet.title)
+        # "The models used in our attacks" are not under attack yet.
+        is_firm = self.has_attack_in_headers or says("against_attack", sheet.title) or name_in("method", sheet.title)
+        self.is_of_clean_inputs |= says("line_up", sheet.title) and not is_firm
         about = [sheet.title] if self.caption_names_attack else [sheet.title, *sheet.mentions[:1]]
         self.is_control = any(says("no_attack", text) for text in about) and not (self.has_attack_in_headers or clean)
         self.is_of_victim = says("victim", sheet.title)
@@ -88,7 +92,9 @@ def _is_attackers_score(entry: Entry, evidence: Evidence) -> bool:
     if any(h.names_rate and len(h.labels) > 1 and says("attacked", h.labels[-2]) for h in entry.headings):
         return not says("task", entry.headings[1].labels[-1] if entry.headings[1].labels else "")
     is_of_task = any(heading.measure and says("task", heading.text) for heading in entry.headings)
-    is_beside_attack_score = evidence.reports_success
+    # A defence reports what it costs in accuracy beside the attack's AUC.
+    is_cost = evidence.is_defence_paper and Quantity.AUC in evidence.quantities and not evidence.caption_names_attack
+    is_beside_attack_score = evidence.reports_success or is_cost
     is_of_attack = evidence.is_under_attack or Quantity.AUC in evidence.quantities or evidence.text_names_attack
     return is_of_attack and not (is_of_task or is_beside_attack_score or evidence.is_of_victim)
 
@@ -123,7 +129,8 @@ def _of_degradation(entry: Entry, attack: Attack, evidence: Evidence) -> Metric 
         return Metric.ACCURACY_UNDER_ATTACK if is_victims else Metric.SUCCESS_RATE
     if _is_detectors_score(entry, attack, evidence):
         return None
-    if not evidence.is_under_attack and not (quantity is Quantity.ERROR and evidence.text_names_attack):
+    is_told = quantity is Quantity.ERROR and evidence.text_names_attack and not evidence.is_of_clean_inputs
+    if not evidence.is_under_attack and not is_told:
         return None
     if quantity is Quantity.ERROR:
         return Metric.SUCCESS_RATE

@@ -143,7 +143,7 @@ def _innermost_measure(labels: list[str]) -> Measure | None:
         if measure is None or (measure.quantity is Quantity.SETTING and inner):
             continue
         has_value = _ASSIGNED.search(label) or (inner and _VALUE.fullmatch(inner[0]))
-        if measure.is_rate or not (has_value and says("parameter", label)):
+        if not (has_value and says("parameter", measure.words if measure.is_rate else label)):
             measures.append(measure)
     firm = [measure for measure in measures if measure.quantity is not Quantity.SETTING]
     return next(reversed(firm or measures), None)

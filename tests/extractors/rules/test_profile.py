@@ -180,3 +180,17 @@ def test_further_attributes_are_stated_or_unset():
     assert (attack.is_targeted, attack.perturbation_budget, attack.query_budget) == (False, "8/255", "5,000")
     assert (attack.is_clean_label, attack.capability, attack.adversary_role) == (None, None, None)
     assert profile_paper(prose(*EVASION, *stated, "We also try ε = 4/255.")).attacks[0].perturbation_budget is None
+
+
+def test_an_attack_on_defences_meets_defended_models():
+    abstract = "We craft adversarial examples for image classifiers. We also discuss a countermeasure."
+    profile = profile_paper(prose("Circumventing Teapot Defenses with Adversarial Examples", abstract))
+    assert (profile.role, profile.usual_defence) == ("attack", "other")
+    assert profile_paper(prose(*EVASION)).usual_defence == "none"
+
+
+def test_a_white_box_that_the_paper_sets_itself_against_makes_no_record():
+    abstract = "Existing attacks need white-box access."
+    results = ["Unlike white-box attacks, we craft adversarial examples for images from labels."] * 2
+    document = prose("Black-Box Adversarial Examples for Teapot Images", abstract, *results)
+    assert records(document) == ["evasion black_box vision digital"]

@@ -97,3 +97,23 @@ def test_the_first_of_each_group_is_what_a_defence_is_compared_with():
 def test_an_unknown_first_row_that_holds_up_is_a_defence_too():
     grid = "Method | ASR\nSieve | 7.5\nOurs | 5.5"
     assert defended(table("Results.", grid), role="defence") == {"7.5": True, "5.5": True}
+
+
+def test_unknown_names_among_mostly_defences_are_defences():
+    grid = "Attack | HGD | Sieve | NRP\nMI-FGSM | 20.5 | 30.5 | 10.5"
+    assert all(defended(table("Success rates.", grid)).values())
+
+
+def test_the_attack_alone_is_undefended_beside_a_defence():
+    grid = "Model | Clean | After defense | After attack\nNet7 | 90.0 | 80.5 | 75.5"
+    assert defended(table("Accuracy with the attack and the defense.", grid)) == {"80.5": True, "75.5": False}
+
+
+def test_an_attack_names_the_training_where_the_other_axis_lists_attacks():
+    grid = "Method | Clean | PGD\nStandard | 95.0 | 0.5\nFGSM | 85.0 | 40.5"
+    assert defended(table("Accuracy.", grid), role="defence") == {"0.5": False, "40.5": True}
+
+
+def test_words_that_only_look_like_defences():
+    grid = "Attack | Net7\nKrum attack | 60.5\nPGD (Madry) | 70.5"
+    assert not any(defended(table("SUCCESS RATES OF THE ATTACKS AT ONE BUDGET", grid)).values())

@@ -172,3 +172,25 @@ def test_the_attack_models_accuracy_is_told_from_the_targets():
 def test_accuracy_that_a_slow_down_attack_costs():
     grid = "Input | Accuracy\nClean | 80.0\nDeepSloth | 20.0"
     assert rates(table("Results.", grid), family="resource_latency") == {"20.0": 0.75}
+
+
+def test_a_clean_value_may_stand_in_a_sentence():
+    results = table("Accuracy under the PGD attack.", "Budget | VGG-16 | ResNet-50\nsmall | 40.0 | 45.0")
+    text = ["VGG-16 reaches a test accuracy of 80.0%.", "ResNet-50 reaches a test accuracy of 60.0%."]
+    assert rates(results, text=text) == {"40.0": 0.5, "45.0": 0.25}
+    unnamed = ["One model has a test accuracy of 80.0%.", "The other has a test accuracy of 60.0%."]
+    assert rates(results, text=unnamed) == {"40.0": 0.6, "45.0": 0.55}
+
+
+def test_the_line_up_of_victims_is_not_under_attack():
+    assert not rates(table("Accuracy of the models used in our attacks.", "Model | Accuracy\nNet7 | 90.5"))
+
+
+def test_a_lone_impossible_percentage_is_left_for_the_checks():
+    assert rates(table("Results.", "Attack | ASR\nFGSM | 61.5\nPGD | 974\nBIM | 70.5"))["974"] == 9.74
+    assert not rates(table("Results.", "Attack | ASR\nFGSM | 615\nPGD | 974\nBIM | 70.5"))
+
+
+def test_a_method_may_be_spelt_like_a_measure():
+    grid = "Defense | GCG\nNone | 90.5\nPPL | 10.5\nSieve | 20.5"
+    assert rates(table("Success rates.", grid), family="jailbreak") == {"90.5": 0.905, "10.5": 0.105, "20.5": 0.205}
