@@ -15,15 +15,15 @@ from .summary import finish
 commands = typer.Typer()
 
 _RECORDS = """
-    SELECT paper_id, title, family, knowledge, domain, mode, success_rate
-    FROM attack_records JOIN papers USING (paper_id) ORDER BY title, knowledge, mode
+    SELECT paper_id, title, family, knowledge, domain, success_rate
+    FROM attack_records JOIN papers USING (paper_id) ORDER BY title, knowledge
 """
 
 
 @commands.command()
 def demo(home: HomeOption = None) -> None:
-    """Run the pipeline offline on fictional papers, in a home of its own."""
-    from ..flows.demo import run_demo
+    """See it all work, offline, in a home of its own."""
+    from ..flows.demo import run_demo, starter_home
     from ..warehouse import connect
     from ..warehouse.engine import select
     from ..warehouse.lookup import records_of
@@ -40,15 +40,13 @@ def demo(home: HomeOption = None) -> None:
         example = records_of(db, records[0]["paper_id"])[0]
     say("\nAttack records")
     print_table(
-        ["paper", "family", "knowledge", "domain", "mode", "success"],
-        [
-            (r["title"], r["family"], r["knowledge"], r["domain"], r["mode"], percent(r["success_rate"]))
-            for r in records
-        ],
+        ["paper", "family", "knowledge", "domain", "success"],
+        [(r["title"], r["family"], r["knowledge"], r["domain"], percent(r["success_rate"])) for r in records],
         right={"success"},
     )
     say("\nEach number leads back to where it was printed. The first record:")
     print_record(example)
+    _show_uses(starter_home(demo_home))
     program = "attackbase" if shutil.which("attackbase") else os.environ.get("ATTACKBASE_LAUNCHER", "attackbase")
     in_demo = f"{program} --home {shlex.quote(str(demo_home.root))}"
     say("\nTry next")
@@ -56,3 +54,18 @@ def demo(home: HomeOption = None) -> None:
     say(f'  {in_demo} sql "SELECT family, avg(success_rate) FROM attack_records GROUP BY family"')
     say(f"  {program} ingest FOLDER    # mine your own papers")
     say(f"  {program} refresh          # search the literature and mine what is new")
+    say(f"  {program} profile          # describe your own system, for 'assess'")
+
+
+def _show_uses(home: Home) -> None:
+    from ..reports import write_trend_report
+    from ..scoring import estimate_rate
+    from .estimates import print_estimate
+    from .risks import print_example
+
+    say("\nFrom here on the papers are real: the model-labelled starter data that every new warehouse has.\n")
+    print_estimate(estimate_rate("evasion", knowledge="black_box", domain="vision", home=home))
+    say()
+    print_example(home)
+    write_trend_report(home, home.root / "report.html")
+    say(f"\nTrend report: {home.root / 'report.html'}")

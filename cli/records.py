@@ -41,12 +41,15 @@ def print_record(record: Row) -> None:
     say(f"{_key(record)}: {rate} ({', '.join(filter(None, notes))}) · record {record['record_id'][:_ID_SHOWN]}")
     rows = record["measurements"]
     has_several_files = len({row["sha256"] for row in rows}) > 1
-    if rows:
-        print_table(
-            ["id", "page", "where", "row", "column", "printed", "metric", "clean", "rate", "defence"],
-            [_line(row, has_several_files) for row in rows],
-            right={"page", "printed", "clean", "rate"},
-        )
+    # What a table's numbers share stands above them, so that the rest fits a narrow terminal.
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(_place_and_meaning(row, has_several_files), []).append(row)
+    for heading, group in groups.items():
+        say(f"\n{heading}")
+        lines = [_line(row) for row in group]
+        headers = [name for name in lines[0] if any(line[name] for line in lines)]
+        print_table(headers, [[line[name] for name in headers] for line in lines], right={"printed", "clean", "rate"})
 
 
 def correction_line(correction: Row) -> list[Any]:
@@ -79,16 +82,19 @@ def _key(record: Row) -> str:
     return " / ".join(record[name] for name in RECORD_FIELDS)
 
 
-def _line(row: Row, names_file: bool) -> list[Any]:
-    return [
-        row["measurement_id"][:_ID_SHOWN] + (" (corrected)" if row["is_corrected"] else ""),
-        f"{row['sha256'][:8]} {row['page']}" if names_file else row["page"],
-        row["location"],
-        row["row_label"],
-        row["column_label"],
-        row["printed"] + (" (OCR)" if row["is_ocr"] else ""),
-        row["metric"].replace("_", " "),
-        row["clean_printed"],
-        percent(row["success_rate"]),
-        row["defence"].replace("_", " "),
-    ]
+def _place_and_meaning(row: Row, names_file: bool) -> str:
+    file = f" of file {row['sha256'][:8]}" if names_file else ""
+    defence = "undefended" if row["defence"] == "none" else f"defence: {row['defence']}"
+    return f"Page {row['page']}{file}, {row['location']}: " + f"{row['metric']}, {defence}".replace("_", " ")
+
+
+def _line(row: Row) -> Row:
+    return {
+        "id": row["measurement_id"][:_ID_SHOWN],
+        "row": row["row_label"],
+        "column": row["column_label"],
+        "printed": row["printed"] + (" (OCR)" if row["is_ocr"] else ""),
+        "clean": row["clean_printed"],
+        "rate": percent(row["success_rate"]),
+        "note": "corrected" if row["is_corrected"] else None,
+    }

@@ -8,12 +8,20 @@ from ..schemas.home import Home
 from ..schemas.settings import Settings
 from ..schemas.vocabulary import Extractor
 from ..warehouse.engine import Row
+from ..warehouse.publish import create
 from . import stages
 from .inputs import list_files
 from .run import open_run
 
 _PAPERS = Path(__file__).with_name("demo_papers")
 _MARKER = "FICTIONAL.txt"
+
+
+def starter_home(demo_home: Home) -> Home:
+    """A second warehouse, so that no estimate rests on a fictional paper."""
+    home = Home(demo_home.root / "starter")
+    create(home, "demo", with_starter=True)
+    return home
 
 
 def run_demo(users_home: Home) -> tuple[Home, Row]:

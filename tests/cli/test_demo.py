@@ -15,11 +15,11 @@ ROOT = Path(__file__).resolve().parents[2]
 PAPERS = ROOT / "flows" / "demo_papers"
 
 TYPESET_RECORDS = [
-    ["Fooling Image Classifiers", "evasion", "black_box", "vision", "digital", "81.9%"],
-    ["Fooling Image Classifiers", "evasion", "white_box", "vision", "digital", "96.6%"],
-    ["Leaky Patient Models", "membership_inference", "black_box", "healthcare", "digital", "41.8%"],
+    ["Fooling Image Classifiers", "evasion", "black_box", "vision", "81.9%"],
+    ["Fooling Image Classifiers", "evasion", "white_box", "vision", "96.6%"],
+    ["Leaky Patient Models", "membership_inference", "black_box", "healthcare", "41.8%"],
 ]
-SCANNED_RECORD = ["One-Word Backdoors", "backdoor", "black_box", "nlp", "digital", "96.8%"]
+SCANNED_RECORD = ["One-Word Backdoors", "backdoor", "black_box", "nlp", "96.8%"]
 
 
 def records_shown(done):
@@ -55,6 +55,15 @@ def demo(home):
 def test_it_ends_with_the_records(demo):
     assert "fictional" in demo.stdout.splitlines()[0]
     assert records_shown(demo) == TYPESET_RECORDS + ([SCANNED_RECORD] if shutil.which("tesseract") else [])
+
+
+def test_it_goes_on_to_an_estimate_an_assessment_and_a_report_from_the_starter_data(demo):
+    uses = demo.stdout.partition("the papers are real")[2]
+    assert re.search(r"Success rate: \d\d\.\d% from \d\d papers", uses)
+    assert re.search(r"(?m)^ *5\b", uses)
+    page = Path(uses.partition("Trend report: ")[2].splitlines()[0]).read_text(encoding="utf-8")
+    assert "One Pixel Attack" in page
+    assert "attackbase examples" not in page
 
 
 def test_evasion_has_its_clean_values_and_its_defended_row(demo, home):

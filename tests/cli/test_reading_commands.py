@@ -62,7 +62,8 @@ def test_text_stays_text(mined):
 def test_show_lists_each_number_with_its_page_and_headers(mined, name):
     lines = mined("show", name).stdout.splitlines()
     assert lines[0] == TITLES[0]
-    assert " ".join(lines[-1].split()[1:]) == "1 Table 1 PGD VGG-16 93.8 success rate 93.8% none"
+    assert " ".join(lines[-1].split()[1:]) == "PGD VGG-16 93.8 93.8%"
+    assert "Page 1, Table 1: success rate, undefended" in lines
 
 
 def test_show_names_the_candidates_of_an_ambiguous_name(mined):
