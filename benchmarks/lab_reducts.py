@@ -3,7 +3,7 @@
 Usage: python -P benchmarks/lab_reducts.py [--scikit-rough]
 
 scikit-rough 0.1.3 needs scikit-learn below 1.8, so the comparison needs an environment of its own. Both get the same
-three bins, entropy, epsilon and three candidates a step.
+three bins, entropy and epsilon.
 """
 
 import sys
@@ -36,15 +36,16 @@ def main() -> None:
 
         bins = np.array([np.unique(column, return_inverse=True)[1] for column in coder(x)]).T
 
-        def draw(n_reducts: int) -> list[list[int]]:
+        def draw(n_reducts: int, n_candidates: int | None) -> list[list[int]]:
             found = get_approx_reduct_greedy_heuristic(
-                bins, y, entropy, epsilon=EPSILON, candidates_count=3, n_reducts=n_reducts, seed=0, n_jobs=1
+                bins, y, entropy, epsilon=EPSILON, candidates_count=n_candidates, n_reducts=n_reducts, seed=0, n_jobs=1
             )
             return [reduct.attrs for reduct in found]
 
-        draw(1)  # compiles it
-        started = time.process_time()
-        print(f"ratio: {ours / report('scikit-rough', draw(N_RIVAL_REDUCTS), started):.3f}")
+        draw(1, 3)  # compiles it
+        for name, n_candidates in (("at its defaults", None), ("with three candidates a step, as ours", 3)):
+            started = time.process_time()
+            print(f"  ratio: {ours / report(f'scikit-rough {name}', draw(N_RIVAL_REDUCTS, n_candidates), started):.3f}")
 
 
 if __name__ == "__main__":

@@ -72,6 +72,8 @@ def label_key(label: Any) -> str:
 def load_data(source: str | Path | tuple[Any, Any], target: str | None, ignore: Collection[str] = ()) -> Data:
     try:
         if isinstance(source, tuple):
+            if ignore:
+                raise UsageError("`ignore` is for tables in files: leave those columns out of x")
             return _checked(*source, columns=tuple(map(str, getattr(source[0], "columns", ()))))
         if target is None:
             raise UsageError("a data file needs `target`, the name of the column that holds the labels")
@@ -87,6 +89,8 @@ def _read(path: Path, target: str, ignore: Collection[str]) -> Data:
     if not path.is_file():
         raise UnreadableFileError("there is no such file")
     if suffix == ".npz":
+        if ignore:
+            raise UnreadableFileError("its arrays have no named columns to ignore")
         return _from_arrays(path, target)
     return _from_table(_unzipped(path) if suffix == ".gz" else read_text(path, MAX_TABLE_MB), target, ignore)
 

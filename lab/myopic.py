@@ -1,4 +1,4 @@
-"""Myopic attacks and their two countermeasures, after Apruzzese et al., "Wild Networks"."""
+"""Myopic attacks and their two countermeasures. docs/measure.md gives the method and its source."""
 
 import math
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""A surrogate of reducts and its diagnostic attributes, after Wawrowski et al. (see docs/measure.md)."""
+"""A surrogate of reducts and its diagnostic attributes. docs/measure.md gives the method and its source."""
 
 from collections import Counter
 
