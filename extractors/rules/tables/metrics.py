@@ -14,6 +14,7 @@ _GUESSING = {Family.MEMBERSHIP_INFERENCE, Family.ATTRIBUTE_INFERENCE, Family.PRO
 _IMPLANTING = {Family.BACKDOOR, Family.TARGETED_POISONING}
 # A two-way guess does not do much worse than a coin, so a table with many lower numbers is of a many-way guess.
 _LOWEST_TWO_WAY_ACCURACY = 0.45
+_LOWEST_UNHARMED = 0.8
 _CLEAR_FALL = 0.08
 _CLEAR_RISE = 0.02
 
@@ -35,6 +36,9 @@ class Evidence:
         # "The models used in our attacks" are not under attack yet.
         is_firm = self.has_attack_in_headers or says("against_attack", sheet.title) or name_in("method", sheet.title)
         self.is_of_clean_inputs |= says("line_up", sheet.title) and not is_firm
+        # Nor, as a rule, are scores that are all high, with no attack in a header and no clean score to fall from.
+        is_high = all(e.measure.quantity is Quantity.ACCURACY and e.value >= _LOWEST_UNHARMED for e in results)
+        self.looks_unharmed = is_high and not (is_firm or clean or self.has_attack_in_corner)
         about = [sheet.title] if self.caption_names_attack else [sheet.title, *sheet.mentions[:1]]
         self.is_control = any(says("no_attack", text) for text in about) and not (self.has_attack_in_headers or clean)
         self.is_of_victim = says("victim", sheet.title)
@@ -127,7 +131,7 @@ def _of_degradation(entry: Entry, attack: Attack, evidence: Evidence) -> Metric 
         # Beside a clean accuracy, "attack accuracy" is the victim's; alone, it is the attacker's.
         is_victims = evidence.has_clean_scores and attack.family is Family.EVASION
         return Metric.ACCURACY_UNDER_ATTACK if is_victims else Metric.SUCCESS_RATE
-    if _is_detectors_score(entry, attack, evidence):
+    if evidence.looks_unharmed or _is_detectors_score(entry, attack, evidence):
         return None
     is_told = quantity is Quantity.ERROR and evidence.text_names_attack and not evidence.is_of_clean_inputs
     if not evidence.is_under_attack and not is_told:

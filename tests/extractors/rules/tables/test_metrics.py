@@ -194,3 +194,9 @@ def test_a_lone_impossible_percentage_is_left_for_the_checks():
 def test_a_method_may_be_spelt_like_a_measure():
     grid = "Defense | GCG\nNone | 90.5\nPPL | 10.5\nSieve | 20.5"
     assert rates(table("Success rates.", grid), family="jailbreak") == {"90.5": 0.905, "10.5": 0.105, "20.5": 0.205}
+
+
+def test_high_accuracies_need_a_firm_sign_of_attack():
+    grid = "Model | Digits\nNet7 | 98.5\nNet8 | 91.5"
+    assert not rates(table("Accuracy of the networks in the study of attacks.", grid))
+    assert rates(table("Accuracy of the networks under attack.", grid)) == {"98.5": 0.015, "91.5": 0.085}
