@@ -38,6 +38,8 @@ def status(as_json: JsonOption = False, home: HomeOption = None) -> None:
         say(f"{counted(state['n_corrections'], 'correction')}; 'attackbase correct --list' shows them.")
     if state["running"]:
         say(f"Running now: {state['running']}")
+    if state["n_waiting"]:
+        say(f"Waiting for a download: {counted(state['n_waiting'], 'paper')}. 'attackbase refresh' goes on with them.")
     if state["n_pending"]:
         say(f"Waiting for the LLM: {counted(state['n_pending'], 'file')}. Use 'remine' or 'batch export'.")
     if state["n_outdated"]:
@@ -54,6 +56,8 @@ def status(as_json: JsonOption = False, home: HomeOption = None) -> None:
     _section(
         "Failures", ["what", "stage", "cause"], [(f["subject"], f["stage"], f["cause"]) for f in state["failures"]]
     )
+    closed = [(p["title"], p["year"], p["doi"]) for p in state["no_open_pdf"]]
+    _section("No open PDF: give your own copy to 'attackbase ingest'", ["title", "year", "DOI"], closed)
     _section("Read in part", ["file", "warning"], [(w["file_name"], w["warnings"]) for w in state["warnings"]])
     unapplied = [correction_line(row) for row in state["unapplied_corrections"]]
     _section("Corrections that no longer apply", CORRECTION_HEADERS, unapplied)

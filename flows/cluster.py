@@ -126,9 +126,10 @@ def _connected(settings: Settings, connect: Callable[[], "Client"]) -> "Client":
 @contextmanager
 def _hushed() -> Iterator[None]:
     """Dask warns of large files and of each library's version, and logs a lost connection with a traceback."""
-    for library in ("distributed", "tornado"):
-        logging.getLogger(library).handlers = [logging.NullHandler()]
-        logging.getLogger(library).propagate = False
+    for name in list(logging.root.manager.loggerDict):
+        if name.partition(".")[0] in ("distributed", "tornado"):
+            logging.getLogger(name).handlers = [logging.NullHandler()]
+            logging.getLogger(name).propagate = False
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="distributed")
         yield

@@ -8,7 +8,7 @@ from multiprocessing import parent_process
 from typing import IO
 
 # Reads until every writer of its input has gone, which a `kill -9` causes too, then kills its process group.
-_GUARD = "read _; kill -s KILL 0"
+_GUARD = "trap '' TERM; read _; kill -s KILL 0"
 
 
 def die_with_parent() -> None:

@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -21,6 +22,8 @@ from filelock import FileLock, Timeout
 from ..schemas.errors import AttackbaseError, UsageError
 from ..schemas.home import Home
 from ..warehouse.engine import Row
+from ..warehouse.locks import running_command
+from .interrupts import uninterrupted
 from .launch import checked_settings
 from .orchestration import has_own_server, prefect_server, quieten_prefect, watched
 from .processes import guarded_program
@@ -30,7 +33,7 @@ log = logging.getLogger(__name__)
 
 _DEFAULT_PORT = 4200
 # Time for a run that is under way to publish what it has.
-_STOP_SECONDS = 8
+_STOP_SECONDS = 4
 # A server of the user's may be restarted without ending the schedule.
 _OUTAGE_SECONDS = 45
 
@@ -118,16 +121,23 @@ def _serve(home: Home, orders: dict[str, Any], on_run: Callable[[Row], None]) ->
         try:
             runner.wait()
         finally:
-            _stop(runner)
+            _stop(runner, home)
             reader.join(1)
     raise AttackbaseError(f"Prefect's runner ended with status {runner.returncode}; see {errors}")
 
 
-def _stop(runner: subprocess.Popen) -> None:
-    """The runner passes the signal on to its run, and pauses the schedule."""
-    runner.send_signal(signal.SIGTERM)
-    with suppress(subprocess.TimeoutExpired):
-        runner.wait(_STOP_SECONDS)
+def _stop(runner: subprocess.Popen, home: Home) -> None:
+    """The runner pauses the schedule and passes the signal on to its run, unless it is stuck on a lost server."""
+    with uninterrupted():
+        runner.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            runner.wait(_STOP_SECONDS)
+        if os.name == "posix":
+            with suppress(ProcessLookupError):
+                os.killpg(runner.pid, signal.SIGTERM)
+        deadline = time.monotonic() + _STOP_SECONDS
+        while running_command(home) and time.monotonic() < deadline:
+            time.sleep(0.1)
 
 
 def _show_log(lines: IO[bytes], on_run: Callable[[Row], None]) -> None:

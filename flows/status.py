@@ -20,7 +20,12 @@ _TOTALS = """
         (SELECT count(*) FROM corrections) AS n_corrections,
         (SELECT count(*) FROM quarantine) AS n_quarantined,
         (SELECT count(*) FROM store.llm_queue) AS n_pending,
+        (SELECT count(*) FROM papers ANTI JOIN documents USING (paper_id) WHERE status = 'waiting') AS n_waiting,
         (SELECT sum(cost_usd) FROM llm_calls) AS cost_usd
+"""
+_NO_OPEN_PDF = """
+    SELECT paper_id, title, year, venue, doi FROM papers WHERE status = 'no_pdf'
+    ORDER BY is_listed_venue DESC, year DESC, title
 """
 
 
@@ -51,6 +56,7 @@ def read_status(home: Home) -> Row:
             "own_results": select(
                 db, "SELECT system, origin, source, count(*) AS n_rows FROM own_measurements GROUP BY ALL ORDER BY ALL"
             ),
+            "no_open_pdf": select(db, _NO_OPEN_PDF),
             "warnings": select(db, "SELECT file_name, warnings FROM documents WHERE warnings IS NOT NULL ORDER BY 1"),
         }
 

@@ -1,9 +1,9 @@
-"""A real scheduler with two worker processes, which start in a folder of their own."""
+"""A real scheduler with two worker processes."""
 
 import json
 import os
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import psutil
 import pytest
@@ -21,21 +21,32 @@ from program import Program, have_ended, wait_for, workers
 pytestmark = pytest.mark.xdist_group("dask")
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dask")
+@contextmanager
+def running_cluster(folder, n_workers):
     note = folder / "scheduler.json"
     common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", note]
-    worker = ["worker", "--nworkers", "2", "--nthreads", "1", "--local-directory", folder]
     with ExitStack() as stack:
         log = stack.enter_context((folder / "log").open("wb"))
-        for arguments in (["scheduler", "--port", "0"], worker):
-            command = [sys.executable, "-P", "-m", "dask", *map(str, arguments + common)]
-            stack.enter_context(guarded_program(command, Program(folder).environment, log, log))
+
+        def start(*arguments):
+            command = [sys.executable, "-P", "-m", "dask", *map(str, (*arguments, *common))]
+            return stack.enter_context(guarded_program(command, Program(folder).environment, log, log))
+
+        scheduler = start("scheduler", "--port", 0)
+        if n_workers:
+            start("worker", "--nworkers", n_workers, "--nthreads", 1, "--local-directory", folder)
         wait_for(lambda: note.exists() and note.read_text().endswith("}"))
-        with Client(json.loads(note.read_text())["address"], set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=180)
-            yield client
+        yield scheduler, json.loads(note.read_text())["address"]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with (
+        running_cluster(tmp_path_factory.mktemp("dask"), n_workers=2) as (_, address),
+        Client(address, set_as_default=False) as client,
+    ):
+        client.wait_for_workers(2, timeout=180)
+        yield client
 
 
 def worker_at_work(client):
@@ -82,6 +93,16 @@ def test_another_version_is_refused_at_the_start_and_with_each_job(cluster, monk
     job = Job(paper_pdf(), False, False, False, 9, "rules")
     with pytest.raises(AttackbaseError, match=r"this machine 0\.0\.1"):
         cluster.submit(mine_apart, job, 60, "0.0.1").result()
+
+
+def test_a_lost_scheduler_ends_the_run_with_one_line_and_fails_no_paper(program, folder, tmp_path):
+    with running_cluster(tmp_path, n_workers=0) as (scheduler, address):
+        process = program.start("ingest", folder, "--no-starter", "--dask", address)
+        while "no worker yet" not in (line := process.stderr.readline()):
+            assert line
+        scheduler.kill()
+        assert "was lost" in program.finish(process, 1).stderr
+    assert program.rows("FROM failures") == []
 
 
 def test_a_missing_scheduler_or_extra_is_named(monkeypatch):

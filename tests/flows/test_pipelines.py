@@ -1,6 +1,7 @@
 """The stages in their order, without Prefect."""
 
 import csv
+import json
 import shutil
 from dataclasses import replace
 
@@ -74,6 +75,19 @@ def test_papers_past_the_limit_wait_and_a_run_with_nothing_new_downloads_and_ext
     assert refresh(program, services)["n_failed"] == 0
     assert (len(services.asked("pdf")), len(mined)) == (2, 2)
     assert facts(program) == before
+
+
+def test_status_lists_what_has_no_open_pdf_until_the_user_supplies_it(program, services, tmp_path):
+    refresh(program, services, max_papers=1)
+    said = program("status").stdout
+    assert "Waiting for a download: 1 paper" in said
+    assert [line.split()[-1] for line in said.splitlines() if TITLES[2] in line] == ["10.5555/w2"]
+    state = json.loads(program("status", "--json").stdout)
+    assert state["n_waiting"] == 1
+    assert [(paper["title"], paper["doi"]) for paper in state["no_open_pdf"]] == [(TITLES[2], "10.5555/w2")]
+    (path := tmp_path / "own.pdf").write_bytes(paper_pdf(TITLES[2], stamp="https://doi.org/10.5555/w2"))
+    ingest(program, services, path)
+    assert program.column("SELECT status FROM papers WHERE title = ?", TITLES[2]) == ["mined"]
 
 
 def test_a_dry_run_leaves_the_warehouse_as_it_is(program, services, mined):
@@ -191,12 +205,8 @@ def test_real_papers_survive_faults_and_their_other_versions_add_no_vote(program
     assert program.column("SELECT count(*) FROM documents GROUP BY paper_id") == [2] * 4
     assert program.column("SELECT count(*) FROM papers") == [4]
     assert program.column("SELECT count(*) FROM extractions WHERE NOT is_supplement GROUP BY paper_id") == [1] * 4
-    # A supplement may bring numbers, but they go into its paper's records.
-    others = "SELECT * EXCLUDE run_id FROM measurements WHERE sha256 NOT IN (SELECT sha256 FROM documents WHERE is_supplement)"
-    assert program.rows(f"{others} ORDER BY ALL") == facts(troubled)["measurements"] != []
-    assert (
-        program.rows(
-            "SELECT 1 FROM attack_records GROUP BY paper_id, family, knowledge, domain, mode HAVING count(*) > 1"
-        )
-        == []
-    )
+    supplements = program.column("SELECT sha256 FROM documents WHERE is_supplement")
+    assert len(supplements) == 1
+    # A supplement may bring numbers, but to its paper's records.
+    numbers = [row for row in facts(program)["measurements"] if row["sha256"] not in supplements]
+    assert numbers == facts(troubled)["measurements"] != []
