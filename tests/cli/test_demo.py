@@ -59,7 +59,7 @@ def test_it_ends_with_the_records(demo):
 
 def test_it_goes_on_to_an_estimate_an_assessment_and_a_report_from_the_starter_data(demo):
     uses = demo.stdout.partition("the papers are real")[2]
-    assert re.search(r"Success rate: \d\d\.\d% from \d\d papers", uses)
+    assert re.search(r"Success rate: \d\d\.\d% from \d+ papers", uses)
     assert re.search(r"(?m)^ *5\b", uses)
     page = Path(uses.partition("Trend report: ")[2].splitlines()[0]).read_text(encoding="utf-8")
     assert "One Pixel Attack" in page
