@@ -33,9 +33,9 @@ log = logging.getLogger(__name__)
 
 _DEFAULT_PORT = 4200
 # Time for a run that is under way to publish what it has.
-_STOP_SECONDS = 4
+_STOP_SECONDS = 5
 # A server of the user's may be restarted without ending the schedule.
-_OUTAGE_SECONDS = 45
+_OUTAGE_SECONDS = 20
 
 
 def schedule(
@@ -127,17 +127,19 @@ def _serve(home: Home, orders: dict[str, Any], on_run: Callable[[Row], None]) ->
 
 
 def _stop(runner: subprocess.Popen, home: Home) -> None:
-    """The runner pauses the schedule and passes the signal on to its run, unless it is stuck on a lost server."""
+    """The run goes first, with the runner held still: a runner that has lost its server kills its run outright."""
     with uninterrupted():
-        runner.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            runner.wait(_STOP_SECONDS)
         if os.name == "posix":
+            runner.send_signal(signal.SIGSTOP)
             with suppress(ProcessLookupError):
                 os.killpg(runner.pid, signal.SIGTERM)
-        deadline = time.monotonic() + _STOP_SECONDS
-        while running_command(home) and time.monotonic() < deadline:
-            time.sleep(0.1)
+            deadline = time.monotonic() + _STOP_SECONDS
+            while running_command(home) and time.monotonic() < deadline:
+                time.sleep(0.1)
+            runner.send_signal(signal.SIGCONT)
+        # On its signal, the runner pauses the deployment.
+        with suppress(subprocess.TimeoutExpired):
+            runner.wait(_STOP_SECONDS)
 
 
 def _show_log(lines: IO[bytes], on_run: Callable[[Row], None]) -> None:
