@@ -2,9 +2,8 @@
 
 import json
 
-from loopback import Reply
-
 from attackbase.schemas.reading import Attack
+from loopback import Reply
 
 ATTACK = Attack(family="evasion", knowledge="white_box", domain="vision").model_dump(mode="json")
 USAGE = {"prompt_tokens": 1000, "completion_tokens": 100}

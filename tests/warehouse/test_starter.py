@@ -2,7 +2,6 @@ import hashlib
 
 import pymupdf
 import pytest
-
 from attackbase.extractors.rates import success_rate
 from attackbase.schemas.checks import find_faults
 from attackbase.schemas.home import Home

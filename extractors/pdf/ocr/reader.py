@@ -62,7 +62,7 @@ class PageReader:
             return Page(index + 1, 1, 1, [])
 
     def tables(self, page: Page) -> PageTables:
-        """Those in the text layer, those whose letters are outlines, and those whose caption stands beside a picture."""
+        """Those in the text layer, those drawn as outlines, and those whose caption stands beside a picture."""
         found = find_tables(page)
         if page.is_ocr or not page.lines:
             return found
