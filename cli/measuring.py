@@ -83,7 +83,7 @@ def measure(
         _print(measurement)
     if not measurement.measured:
         raise AttackbaseError("no attack could be measured, so nothing was stored")
-    print(f"stored {counted(len(measurement.measured), 'rate')} for {plain(system)!r}", file=sys.stderr)
+    print(f"stored {counted(len(measurement.evidence), 'rate')} for {plain(system)!r}", file=sys.stderr)
     # A misfit leaves the work unfinished only when it was asked for by name.
     lacks_attack = any(result.reason and not result.defence for result in measurement.results)
     is_cut_short = any(result.status in (Status.STOPPED, Status.FAILED) for result in measurement.results)

@@ -33,7 +33,7 @@ def measure_and_store(
     measurement = measure(model, data, target, **options)
     shared |= {"data_type": measurement.data_type, "target_model": measurement.model, "dataset": measurement.dataset}
     by_attack: dict[str, list[Row]] = {}
-    for result in measurement.measured:
+    for result in measurement.evidence:
         by_attack.setdefault(f"{result.attack}, {result.family}", []).append(shared | _row(result))
     for source, rows in by_attack.items():
         store_own_results(place, system, "measured", rows, source=source)

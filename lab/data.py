@@ -2,6 +2,7 @@
 
 import gzip
 import math
+import re
 import tempfile
 import zipfile
 import zlib
@@ -20,6 +21,7 @@ MAX_TABLE_MB = 100
 MAX_ARRAYS_MB = 2000
 MIN_ROWS = 20
 _PICKLES = {".pkl", ".pickle", ".joblib", ".pt", ".pth"}
+_DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _LARGEST_VALUE = float(np.finfo(np.float32).max)
 
 
@@ -138,20 +140,31 @@ def _from_table(text: str, target: str, ignore: Collection[str]) -> Data:
         raise UnreadableFileError(str(table.problems[0]))
     if unlabelled := [row.line for row in table.rows if target not in row.cells]:
         raise UnreadableFileError(f"line {unlabelled[0]} has no {target!r}")
-    decimal_mark = "," if table.delimiter == ";" else "."
+    cells = (row.cells.get(name, "") for row in table.rows for name in (*features, target))
+    decimal_mark = "," if table.delimiter == ";" and any(map(_DECIMAL_COMMA.fullmatch, cells)) else "."
     x = [[_number(row, name, decimal_mark) for name in features] for row in table.rows]
-    return _checked(x, [row.cells[target].replace(decimal_mark, ".") for row in table.rows], features)
+    labels = [row.cells[target] for row in table.rows]
+    labels = [label.replace(decimal_mark, ".") if _DECIMAL_COMMA.fullmatch(label) else label for label in labels]
+    return _checked(x, labels, features)
 
 
 def _number(row: TableRow, column: str, decimal_mark: str) -> float:
     cell = row.cells.get(column, "")
+    if decimal_mark == "," and "." in cell and cell[-1].isdigit():
+        raise UnreadableFileError(
+            f"line {row.line}: {column!r} is {cell[:40]!r}, but the file has decimal commas. "
+            "Save it with one decimal mark and no thousands separators"
+        )
     try:
         value = float({"true": 1, "false": 0}.get(cell.lower(), cell.replace(decimal_mark, ".")))
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
         found = repr(cell[:40]) if cell else "empty"
-        raise UnreadableFileError(f"line {row.line}: {column!r} is {found}, not a number. Correct it or ignore it")
+        raise UnreadableFileError(
+            f"line {row.line}: {column!r} is {found}, not a number. "
+            "Correct it, write categories as whole-number codes, or ignore the column"
+        )
     return value
 
 

@@ -7,10 +7,12 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.special import expit
 from sklearn.decomposition import PCA
+from sklearn.impute import SimpleImputer
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
-AFFINE_STEPS = (StandardScaler, MinMaxScaler, MaxAbsScaler, RobustScaler, PCA)
+# An imputer changes nothing, since the data has no gaps.
+AFFINE_STEPS = (StandardScaler, MinMaxScaler, MaxAbsScaler, RobustScaler, PCA, SimpleImputer)
 # Each activation, and its slope in terms of its output.
 _ACTIVATIONS = {
     "identity": (lambda z: z, np.ones_like),

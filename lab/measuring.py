@@ -13,10 +13,11 @@ from ..schemas.errors import UsageError
 from ..schemas.spelling import parse_value
 from ..schemas.vocabulary import DataType, Family
 from .budget import Budget, BudgetSpentError
+from .checks import category_codes, is_guessing
 from .data import load_data
 from .detector import detected
 from .myopic import MyopicAttack, myopic_blank
-from .results import Countermeasure, Measurement, MisfitError, Result, Status, Trial, accuracy, scored
+from .results import Countermeasure, Measurement, MisfitError, Result, Status, Trial, scored
 from .standard import Attack, Attacker, Ranges, find_attack, standard_attacks
 from .subject import Subject, prepare
 from .surrogate import N_REDUCTS, Surrogate
@@ -75,10 +76,13 @@ def measure(
     subject = prepare(model, rows, limits.seed, needs_reference=detector)
 
     ranges = Ranges.of(rows, is_shared=kind is not DataType.TABULAR)
-    run = _Run(subject, limits, detector, on_progress)
+    if chosen and kind is DataType.TABULAR:
+        ranges = replace(ranges, codes=category_codes(subject.model, rows))
+    predicted = subject.model.predict(subject.test.x)
+    run = _Run(subject, limits, detector, on_progress, is_guessing(subject.test.y, predicted))
     results = [result for attack in chosen for result in run.standard(attack, ranges, settings.get(attack.name, {}))]
     results += run.myopic(threat) if threat else []
-    clean_accuracy = accuracy(subject.model, subject.test)
+    clean_accuracy = float(np.mean(predicted == subject.test.y))
     return Measurement(subject.model.name, rows.name, kind, len(subject.test), clean_accuracy, results)
 
 
@@ -88,6 +92,7 @@ class _Run:
     effort: Effort
     has_detector: bool
     on_progress: Callable[[str], None]
+    is_guessing: bool
     surrogate: Surrogate | None = None
 
     def standard(self, attack: Attack, ranges: Ranges, settings: Mapping[str, Any]) -> Iterator[Result]:
@@ -136,6 +141,8 @@ class _Run:
     def _attempt(self, blank: Result, work: Callable[[], list[Outcome]]) -> list[Outcome]:
         self.on_progress(blank.label)
         try:
+            if self.is_guessing:
+                raise MisfitError("the model does no better than a guess: check the columns' order, scale and labels")
             return work()
         except MisfitError as error:
             status, reason = Status.SKIPPED, str(error)

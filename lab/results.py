@@ -96,6 +96,21 @@ class Measurement:
     def measured(self) -> list[Result]:
         return [result for result in self.results if result.status is Status.MEASURED]
 
+    @property
+    def evidence(self) -> list[Result]:
+        """Each attack's strongest result against each defence, so that seven intensities do not get seven votes."""
+        undefended = {(result.attack, result.perturbation): result for result in self.measured if not result.defence}
+        rivals: dict[str, list[Result]] = {result.method: [] for result in self.measured}
+        for result in self.results:
+            if result.status is Status.MEASURED:
+                rivals[result.method].append(result)
+            elif result.method in rivals:
+                # At an intensity where the detector is unusable, it stops nothing.
+                rivals[result.method].append(
+                    replace(undefended[result.attack, result.perturbation], defence=result.defence)
+                )
+        return [max(results, key=lambda result: result.success_rate or 0) for results in rivals.values()]
+
 
 def scored(blank: Result, model: Model, test: Data, trials: Sequence[Trial]) -> Result:
     """Pools the repeats."""

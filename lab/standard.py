@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -21,6 +21,8 @@ from .subject import seeded
 from .toolbox import Victim, attack_class
 
 _MOST_STARTS = 2000
+# Of the attacked rows. A gradient attack cannot move these, and they would count as safe.
+_MOST_WITHOUT_GRADIENT = 0.1
 
 
 class Attack(BaseModel, frozen=True, extra="forbid"):
@@ -63,6 +65,7 @@ class Ranges:
 
     low: np.ndarray
     span: np.ndarray
+    codes: Mapping[int, np.ndarray] = field(default_factory=dict)  # all that a categorical column may hold
 
     @classmethod
     def of(cls, data: Data, *, is_shared: bool = False) -> "Ranges":
@@ -73,7 +76,10 @@ class Ranges:
         return ((x - self.low) / np.where(self.span > 0, self.span, 1)).astype(np.float32)
 
     def to_raw(self, unit: np.ndarray) -> np.ndarray:
-        return self.low + np.clip(unit, 0, 1) * self.span
+        raw = self.low + np.clip(unit, 0, 1) * self.span
+        for at, codes in self.codes.items():
+            raw[:, at] = codes[np.searchsorted((codes[1:] + codes[:-1]) / 2, raw[:, at])]
+        return raw
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,18 +103,33 @@ class Attacker:
         if not len(right):
             return x
         unit, labels = self.ranges.to_unit(x[right]), rows.y[right]
+        self._check_feedback(x[right], labels)
         start = {"x_adv_init": self._starts(unit, labels)} if self.attack.needs_start else {}
         generator = self._generator(budget)
         with seeded(seed):
             found = np.clip(generator.generate(unit.copy(), y=self.model.one_hot(labels), **start), 0, 1)
         if not np.isfinite(found).all():
             raise ValueError("it produced values that are not finite")
+        if self.ranges.codes:
+            found = self.ranges.to_unit(self.ranges.to_raw(found))
         change = (found - unit)[:, self.ranges.span > 0]
         counts = change.any(axis=1)
         if self.attack.norm == "rms":
             counts &= np.sqrt(np.square(change).sum(axis=1) / unit.shape[1]) <= self.epsilon
         x[right[counts]] = self.ranges.to_raw(found[counts])
         return x
+
+    def _check_feedback(self, x: np.ndarray, labels: np.ndarray) -> None:
+        """An attack that gets no direction fails on any model, which says nothing of this one."""
+        model, feedback = self.model, self.attack.feedback
+        if feedback is Feedback.GRADIENT and model.network:
+            towards_others = 1 - len(model.classes) * model.one_hot(labels)
+            if np.mean(~model.network.gradient(x, towards_others).any(axis=1)) > _MOST_WITHOUT_GRADIENT:
+                raise MisfitError("the gradient is zero on too many rows: return logits, or use HopSkipJump")
+        if feedback is Feedback.SCORE and model.scores:
+            scores = model.scores(self.known.x[:: 1 + len(self.known) // _MOST_STARTS])
+            if len(np.unique(np.vstack([scores, model.scores(x)]))) <= 2:
+                raise MisfitError(f"it needs graded scores, and those of this {model.name} only repeat its labels")
 
     def _generator(self, budget: Budget) -> Any:
         attack, ranges, settings = self.attack, self.ranges, dict(self.attack.settings)

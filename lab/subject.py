@@ -12,12 +12,13 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from ..schemas.errors import AttackbaseError, UsageError
 from .data import Data
-from .models import Model, blamed_on, wrap
+from .models import Model, as_frame, blamed_on, wrap
 
 TRAINING_SHARE = 0.75
 # Of a fitted model's data, when the detector needs rows that are not attacked.
@@ -79,7 +80,7 @@ def prepare(source: Any, data: Data, seed: int, *, needs_reference: bool = False
             with blamed_on("the model's function"), seeded(seed):
                 made = made()
     if trainer is None and _is_unfitted(made):
-        trainer = partial(_fit_copy, made)
+        trainer = partial(_fit_copy, made, data.columns if _picks_columns_by_name(made) else ())
     if trainer is None:
         reference, test = data.split(REFERENCE_SHARE, rng) if needs_reference else (data, data)
         return Subject(wrap(made, data), data, test, reference, None)
@@ -93,9 +94,15 @@ def prepare(source: Any, data: Data, seed: int, *, needs_reference: bool = False
     return Subject(train(reference), data, test, reference, train)
 
 
-def _fit_copy(estimator: Any, x: np.ndarray, y: np.ndarray) -> Any:
+def _fit_copy(estimator: Any, columns: tuple[str, ...], x: np.ndarray, y: np.ndarray) -> Any:
     copy: Any = clone(estimator)
-    return copy.fit(x, y)
+    return copy.fit(as_frame(x, list(columns)) if columns else x, y)
+
+
+def _picks_columns_by_name(estimator: Any) -> bool:
+    """Others get arrays, on which they answer faster."""
+    parts: list[Any] = [part for part in estimator.get_params().values() if isinstance(part, ColumnTransformer)]
+    return any(np.asarray(columns).dtype.kind == "U" for part in parts for *_, columns in part.transformers)
 
 
 def _takes_training_data(function: Callable[..., Any]) -> bool:

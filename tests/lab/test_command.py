@@ -1,4 +1,5 @@
 import json
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -61,10 +62,18 @@ def test_poisoning_and_its_defences_are_stored_by_the_rate_rules(program, blobs)
     found = measure_and_store(
         LinearDiscriminantAnalysis, blobs, system="s", home=program.home, myopic=threat, repeats=1
     )
-    rows = program.rows("FROM own_measurements WHERE perturbation_budget = '10 sd' ORDER BY defence")
+    rows = program.rows("FROM own_measurements ORDER BY defence")
     assert [row["defence"] for row in rows] == ["adversarial_training", "none", "other"]
     assert (rows[1]["metric"], rows[1]["clean_value"]) == ("accuracy_under_attack", found.accuracy)
-    assert rows[1]["success_rate"] == pytest.approx(found.results[6].success_rate, abs=1e-6)
+    assert rows[1]["success_rate"] == pytest.approx(max(r.success_rate for r in found.results[:7]), abs=1e-6)
+
+
+def test_a_myopic_attack_has_one_vote_beside_the_standard_ones(program, blobs):
+    options = {"attacks": ["FGSM", "PGD"], "epsilon": 0.3, "myopic": {"controls": {"2": {}}}, "repeats": 1}
+    found = measure_and_store(LinearDiscriminantAnalysis, blobs, system="s", home=program.home, **options)
+    rates = [row["success_rate"] for row in program.rows(f"{RATES} AND defence = 'none'")]
+    assert len(rates) == 3
+    assert statistics.median(rates) == pytest.approx(found.results[0].success_rate, abs=1e-6)
 
 
 def test_the_core_runs_without_the_extra_and_says_what_to_install(program):
