@@ -4,8 +4,8 @@ Usage: python -P benchmarks/lab_detector.py FOLDER, which holds NAME.csv.gz for 
 
 Differences from the paper: 9 data sets rather than 22; three kinds of model, without XGBoost; FGSM, PGD, DeepFool,
 HopSkipJump and ZOO, within 0.2 of the range, rather than its seven attacks; batches of 40 rows rather than whole test
-sets; at most 1,200 rows of each; 500 reducts rather than 2,500; a forest as the only detector.
-No surrogate is dropped for a low kappa.
+sets; at most 1,200 rows of each; 500 reducts rather than 2,500; scikit-learn's gradient boosting in
+place of XGBoost as the second detector. No surrogate is dropped for a low kappa.
 """
 
 import sys
@@ -21,6 +21,7 @@ from attackbase.lab.results import MisfitError
 from attackbase.lab.standard import Attacker, Ranges, find_attack
 from attackbase.lab.subject import prepare
 from attackbase.lab.surrogate import Surrogate, summarise
+from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.neural_network import MLPClassifier
@@ -33,6 +34,7 @@ MODELS = (LogisticRegression(max_iter=300), MLPClassifier((32,), max_iter=100, r
 ATTACKS = ("FGSM", "PGD", "DeepFool", "HopSkipJump", "ZOO")
 # The black-box attacks take nearly all the time.
 SHORTER = {"HopSkipJump": {"max_iter": 3, "init_eval": 30}, "ZOO": {"max_iter": 10, "learning_rate": 0.02}}
+DETECTORS = {"forest": batch_classifier(seed=0), "boosting": GradientBoostingClassifier(random_state=0)}
 EPSILON, BATCH_ROWS, N_CLEAN_BATCHES, MOST_ROWS, N_REDUCTS = 0.2, 40, 3, 1200, 500
 
 
@@ -76,13 +78,14 @@ def main(folder: Path) -> None:
         ("without accuracy", features[:, :-1], "0.86-0.92"),
         ("accuracy alone", features[:, -1:], "not given"),
     ):
-        scores = []
-        for name in DATASETS:
-            out = dataset == name
-            flags = batch_classifier(seed=0).fit(used[~out], is_attacked[~out]).predict(used[out])
-            scores.append(balanced_accuracy_score(is_attacked[out], flags))
-        print(f"{label}: {np.mean(scores):.2f} (sd {np.std(scores):.2f}); the paper: {paper}")
-        print("  " + ", ".join(f"{name} {score:.2f}" for name, score in zip(DATASETS, scores, strict=True)))
+        for kind, detector in DETECTORS.items():
+            scores = []
+            for name in DATASETS:
+                out = dataset == name
+                flags = detector.fit(used[~out], is_attacked[~out]).predict(used[out])
+                scores.append(balanced_accuracy_score(is_attacked[out], flags))
+            print(f"{kind}, {label}: {np.mean(scores):.2f} (sd {np.std(scores):.2f}); the paper: {paper}")
+            print("  " + ", ".join(f"{name} {score:.2f}" for name, score in zip(DATASETS, scores, strict=True)))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,8 @@ N_TRAINING = 8000
 PAPER = {
     "FGSM": (0.2, {}, "4-84"),
     "PGD": (0.1, {"eps_step": 0.001, "max_iter": 40}, "1-86"),
+    # The paper's steps add up to 0.04, so they never reach its epsilon. These are the steps of `measure`.
+    "PGD with default steps": (0.1, {}, "not given"),
     "DeepFool": (1, {"epsilon": 1e-6, "max_iter": 100, "nb_grads": 10}, "72-96"),
     "C&W": (1, {"confidence": 0.1, "max_iter": 10}, "2-86"),
 }
@@ -57,14 +59,15 @@ def main(folder: Path) -> None:
     print("model\tattack\taccuracy\tunder attack\tpoints lost\tin the paper\tF1 lost\tconfidence lost")
     for train in (perceptron, convolutional) if find_spec("torch") else (perceptron,):
         model, held_out = train(x[:N_TRAINING], y[:N_TRAINING]), (x[N_TRAINING:], y[N_TRAINING:])
-        for attack, (epsilon, settings, paper) in PAPER.items():
+        for label, (epsilon, settings, paper) in PAPER.items():
+            attack = label.split()[0]
             options = {"epsilon": epsilon, "toolbox_settings": {attack: settings}, "samples": 100, "repeats": 3}
             [result] = measure(model, held_out, attacks=[attack], data_type="image", **options).results
             before, after = result.before, result.after
             assert before and after, result.reason
             lost = [getattr(before, name) - getattr(after, name) for name in ("accuracy", "f1", "mean_confidence")]
             figures = [f"{100 * share:.0f}" for share in (before.accuracy, after.accuracy, *lost)]
-            print(train.__name__, attack, *figures[:3], paper, *figures[3:], sep="\t", flush=True)
+            print(train.__name__, label, *figures[:3], paper, *figures[3:], sep="\t", flush=True)
 
 
 if __name__ == "__main__":
