@@ -144,5 +144,16 @@ def _notes(
     if baseline and [risk.score for risk in baseline.risks] == [risk.score for risk in risks]:
         reason = " Retraining counts only where evasion is known to do worse against it." * provenance.is_retrained
         yield f"The what-if changes no risk's score.{reason}"
+    if baseline and (removed := _removed(baseline, risks)):
+        yield f"The what-if removes: {'; '.join(removed)}."
     if provenance.formulas is Formulas.PAPER:
         yield "With the paper's formulas scores are relative within one profile, and a safer answer can raise one."
+
+
+def _removed(baseline: Assessment, risks: Sequence[Risk]) -> list[str]:
+    left = {(risk.profile.label, risk.family) for risk in risks}
+    return [
+        risk.attack.title + f" in {risk.profile.label}" * (len(baseline.profiles) > 1) + f" (was {risk.score:.2f})"
+        for risk in baseline.risks
+        if (risk.profile.label, risk.family) not in left
+    ]

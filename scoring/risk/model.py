@@ -131,6 +131,11 @@ class ModeScore:
     evidence: Estimate
 
 
+def is_borrowed(estimate: Estimate) -> bool:
+    """Whether it comes only from papers whose attacker knows more, less or an unstated amount."""
+    return bool(estimate.batches) and "knowledge" in estimate.batches[0].relaxed
+
+
 @dataclass(frozen=True, slots=True)
 class Explanation:
     factors: tuple[Term, ...]
@@ -167,9 +172,7 @@ class Variant:
 
     @property
     def is_rate_borrowed(self) -> bool:
-        """Whether a rate comes only from papers whose attacker knows more, less or an unstated amount."""
-        found = [mode.evidence.batches for mode in self.explanation.modes]
-        return any("knowledge" in batches[0].relaxed for batches in found if batches)
+        return any(is_borrowed(mode.evidence) for mode in self.explanation.modes)
 
     @property
     def evidence_summary(self) -> str:

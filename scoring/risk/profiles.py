@@ -85,7 +85,9 @@ def _compose(text: str, name: str) -> list[tuple[yaml.Node, yaml.Node]]:
     try:
         root = yaml.compose(_BARE_QUESTION_MARK.sub(r"\1'?'", spaced), yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
-        mark = error.context_mark or error.problem_mark
+        # The context of a fault between two entries is the whole mapping, which starts at the top of the file.
+        is_between = error.context == "while parsing a block mapping"
+        mark = error.problem_mark if is_between else error.context_mark or error.problem_mark
         raise UsageError(
             f"{name}, line {mark.line + 1 if mark else 1}: this is not YAML ({error.problem}). Write "
             "'question: answer' with no space before it and one after the colon, and put text with a colon in quotes"

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import prod
 
-from ...schemas.vocabulary import Defence, Family, Mode
+from ...schemas.vocabulary import Defence, Family, Knowledge, Mode
 from .. import rates
 from ..rates.levels import default_ladder
 from .arithmetic import Scale, any_of, fixed_scale, min_max_scale, risk_score
-from .model import UNKNOWN, Attack, Explanation, Formulas, ModeScore, Profile, RuledOut, Span, Variant
+from .model import UNKNOWN, Attack, Explanation, Formulas, ModeScore, Profile, RuledOut, Span, Variant, is_borrowed
 from .questionnaire import VOCABULARIES
 from .terms import Terms
 
@@ -16,6 +16,10 @@ _VALUE, _LOW, _HIGH = range(3)  # the places in a Span
 # Products of the same factors in another order must tie.
 _DECIMALS = 9
 _LEAST_FEASIBLE = "Eq. 4 as printed gives 0 to the least feasible attack, even though it is possible."
+_NO_MYOPIC_RATE = (
+    "No paper in the warehouse gives a myopic attacker's rate, and those of attackers who know more would overstate "
+    "it. This is a prior, not evidence. 'attackbase measure --myopic' measures it on your model."
+)
 
 
 class Scorer:
@@ -147,8 +151,15 @@ class Scorer:
             traits = {name: answers[name] for name in VOCABULARIES if answers[name] != UNKNOWN}
             question = rates.Question.parse(attack.family, mode=mode, defence=defence, **traits)
             question = replace(question, knowledge=attack.knowledge, feedback=attack.feedback)
-            self._estimates[key] = rates.estimate(self._evidence, question, self._ladder)
+            self._estimates[key] = self._ask(question)
         return self._estimates[key]
+
+    def _ask(self, question: rates.Question) -> rates.Estimate:
+        found = rates.estimate(self._evidence, question, self._ladder)
+        # A defended rate may still be borrowed: what holds back a stronger attacker holds back this one.
+        if question.knowledge is Knowledge.MYOPIC and question.defence is Defence.NONE and is_borrowed(found):
+            return replace(rates.estimate(rates.Evidence.of([]), question), notes=(_NO_MYOPIC_RATE,))
+        return found
 
 
 def _feasibility(attack: Attack, terms: Terms, end: int) -> float:

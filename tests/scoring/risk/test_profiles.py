@@ -89,6 +89,8 @@ def test_all_faults_are_named_at_once_with_their_lines():
         (edited(format=""), "'format: 1' is missing"),
         (edited(system="system: Gate: north"), f"line {line_of('system')}: this is not YAML"),
         (edited(task="task:regression"), f"line {line_of('task')}: this is not YAML"),
+        (edited(task=" task: regression"), f"line {line_of('task')}: this is not YAML"),
+        (edited(system='system: ""Gate'), f"line {line_of('system')}: this is not YAML"),
     ],
     ids=lambda value: value[-30:],
 )

@@ -141,8 +141,18 @@ def test_the_myopic_attack_needs_no_feedback_and_no_data():
 def test_a_rate_from_another_kind_of_attacker_is_marked():
     result = assessed(exposed(data_type="tabular"), [paper("a", 0.9)])
     found = variants(result)
-    assert [found[f"evasion.{route}"].evidence_summary for route in ("white_box", "myopic")] == ["1 paper", "1 paper*"]
+    assert [found[f"evasion.{route}"].evidence_summary for route in ("white_box", "score")] == ["1 paper", "1 paper*"]
     assert any(note.startswith("* marks") for note in result.notes)
+
+
+def test_a_stronger_attackers_rate_is_no_evidence_for_the_myopic_attack():
+    def myopic(papers, **options):
+        variant = variants(assessed(exposed(data_type="tabular"), papers, **options))["evasion.myopic"]
+        return variant.score, variant.evidence_summary
+
+    assert myopic(RETRAINED) == (near(4), "prior")
+    assert myopic(RETRAINED, retrain=True) == (near(2.4), "1 paper*")
+    assert myopic([paper("m", 0.2, knowledge="myopic", feedback="none")]) == (near(1.6), "1 paper")
 
 
 def test_profiles_merge_into_one_list_of_different_risks():
@@ -173,3 +183,8 @@ def test_ruling_everything_out_is_a_result():
     answers = {**profile.answers, **dict.fromkeys(list(profile.answers)[-11:], "none")}
     result = assessed(replace(profile, answers=answers))
     assert (result.risks, result.changes) == ((), ())
+
+
+def test_a_what_if_names_the_risks_that_it_removes():
+    result = assessed(exposed(), overrides={"model_copy": "none"})
+    assert "The what-if removes: Copying the model (was 4.00)." in result.notes
