@@ -1,14 +1,12 @@
 """Writes an assessment as a layer for MITRE's ATLAS Navigator."""
 
 import json
-import uuid
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...schemas.errors import AttackbaseError, UsageError
 from ...scoring.risk.arithmetic import TOP_SCORE
 from ...scoring.risk.model import Assessment, Risk, Variant
+from ..files import output_path, replace_file
 from .origin import origin
 
 _VERSIONS = {"layer": "4.3", "navigator": "4.6.4"}
@@ -53,24 +51,10 @@ def _scored(risk: Risk, variant: Variant) -> dict[str, Any]:
 
 
 def layer_path(path: Path | str) -> Path:
-    """Only a JSON file may be replaced, so that a slip never costs the warehouse or a report."""
-    path = Path(path).expanduser().absolute()
-    if path.suffix.lower() != ".json" or path.is_dir():
-        raise UsageError(f"a layer is one file whose name ends in .json, and {path} is not")
-    return path
+    return output_path(path, "a layer", ".json")
 
 
 def write_atlas_layer(assessment: Assessment, path: Path | str) -> Path:
     path = layer_path(path)
-    target = path.resolve()
-    partial = target.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_text(json.dumps(atlas_layer(assessment), indent=2) + "\n", encoding="utf-8")
-        partial.replace(target)
-    except OSError as error:
-        raise AttackbaseError(f"could not write {path}: {error.strerror}") from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+    replace_file(path, json.dumps(atlas_layer(assessment), indent=2) + "\n")
     return path

@@ -11,6 +11,7 @@ from ..wording import label, percent
 
 _MOST_RISKS = 15
 _ROW_HEIGHT = 24
+_LABEL_ROOM = 14  # a browser may set the longest bar's label wider than Vega reckons
 _MEASURED, _PARTLY, _PRIOR = "From measured rates", "Partly a prior (†)", "A prior: no evidence (††)"
 _COLOURS = {_MEASURED: BLUE, _PARTLY: ORANGE, _PRIOR: MUTED}
 # Daggers carry the distinction on a black-and-white printer.
@@ -68,4 +69,4 @@ def changes_chart(changes: Sequence[Change]) -> Drawing:
         base.mark_text(align="left", dx=5).encode(text="text:N"),
         height=_ROW_HEIGHT * len(rows),
     )
-    return Drawing(to_svg(chart, rows), caption="Cut in the sum of all scores")
+    return Drawing(to_svg(chart, rows, room=_LABEL_ROOM), caption="Cut in the sum of all scores")

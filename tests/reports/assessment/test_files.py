@@ -135,3 +135,18 @@ def test_no_other_kind_of_file_is_replaced(tmp_path, write):
     with pytest.raises(UsageError, match="name ends in"):
         write(assessed(exposed()), tmp_path / "gate.yaml")
     assert (tmp_path / "gate.yaml").read_text() == "mine"
+
+
+def test_a_layer_never_replaces_another_kind_of_file_through_a_link(tmp_path):
+    kept, link = tmp_path / "warehouse.duckdb", tmp_path / "layer.json"
+    kept.write_text("kept")
+    link.symlink_to(kept)
+    with pytest.raises(UsageError, match=r"ends in \.json"):
+        write_atlas_layer(assessed(exposed()), link)
+    assert kept.read_text() == "kept"
+
+
+@pytest.mark.parametrize("description", ["Reads badges", "Reads badges."])
+def test_a_description_ends_as_a_sentence(page_of, description):
+    page = page_of(assessed(replace(exposed(), description=description)))
+    assert "Reads badges. The attacker" in text_of(page)
