@@ -45,7 +45,7 @@ def assess(
     from . import assessment_outputs as outputs
     from .explanations import print_explanation
     from .output import print_json
-    from .risks import print_assessment
+    from .risks import print_assessment, print_provenance
 
     if as_json and explain is not None:
         raise UsageError("--json already holds every explanation: leave out --explain or --json")
@@ -66,6 +66,7 @@ def assess(
         print_assessment(assessment, show_all)
         outputs.print_collusion(assessment, show_all)
         outputs.print_scenarios(scenarios)
+        print_provenance(assessment)
 
 
 def _overrides(settings: list[str]) -> dict[str, str]:

@@ -8,7 +8,18 @@ from ..schemas.spelling import parse_value
 from ..schemas.vocabulary import Family
 from ..scoring.rates import Estimate
 from ..scoring.risk.catalogue import attacks
-from ..scoring.risk.model import Assessment, Attack, Explanation, ModeScore, Profile, Risk, Source, Term, Variant
+from ..scoring.risk.model import (
+    Assessment,
+    Attack,
+    Explanation,
+    ModeScore,
+    Profile,
+    Risk,
+    Source,
+    Term,
+    Variant,
+    is_borrowed,
+)
 from ..scoring.risk.questionnaire import echo, hint, normalise
 from .output import counted, plain, say
 from .risks import paragraph, print_change, print_provenance, print_reasons, print_what_if
@@ -109,7 +120,7 @@ def _basis(estimate: Estimate) -> str:
         return "a prior, not evidence"
     if estimate.own_rows:
         return f"from {counted(len(estimate.own_rows), 'own measurement')}"
-    return f"from {counted(estimate.n_papers, 'paper')}"
+    return "borrowed " * is_borrowed(estimate) + f"from {counted(estimate.n_papers, 'paper')}"
 
 
 def _print_evidence(estimate: Estimate) -> None:

@@ -50,7 +50,6 @@ def print_assessment(assessment: Assessment, show_all: bool = False) -> None:
     for note in assessment.notes:
         paragraph(note)
     say("--explain 1 shows the working and what to do; --all lists everything.")
-    print_provenance(assessment)
 
 
 def _print_heading(assessment: Assessment) -> None:

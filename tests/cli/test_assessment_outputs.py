@@ -2,12 +2,14 @@ import json
 
 import pytest
 from advice_server import adviser
+from attackbase.cli.explanations import print_explanation
 from attackbase.scoring.risk.datafiles import EXAMPLE_PROFILE
 from attackbase.scoring.risk.template import render_profile
 from html_page import by_id, parse_page, text_of
 from llm_server import error
 from loopback import Loopback, in_turn
 from program import Program
+from risk_cases import assessed, exposed, paper
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +79,15 @@ def test_a_wrong_file_is_refused_before_the_llm_is_asked(home, tmp_path):
         assert "one of the profiles" in program("assess", profile, "--llm", "--atlas", profile, status=2).stderr
         assert "ends in .html" in program("assess", profile, "--llm", "-o", profile, status=2).stderr
     assert (server.requests, profile.read_bytes()) == ([], EXAMPLE_PROFILE.read_bytes())
+
+
+def test_the_sources_come_last(home):
+    shown = Program(home)("assess", EXAMPLE_PROFILE).stdout
+    assert shown.split("\n\n")[-1].startswith("Made by attackbase")
+
+
+def test_an_explanation_says_that_a_rate_is_borrowed(capsys):
+    assessment = assessed(exposed(), [paper("a", 0.9)])
+    for route, is_borrowed in (("white_box", False), ("score", True)):
+        print_explanation(assessment, f"evasion.{route}")
+        assert ("borrowed from 1 paper" in " ".join(capsys.readouterr().out.split())) == is_borrowed
