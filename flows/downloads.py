@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import time
 from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,7 +12,9 @@ from ..schemas.settings import Settings
 from ..schemas.source_settings import SourceSettings
 from ..schemas.vocabulary import DocumentStatus, PaperStatus
 from ..sources.download import ARXIV_INTERVAL, Downloader, NoOpenPdfError, PdfTooLargeError
+from ..sources.identity import are_other_works
 from ..warehouse.engine import Row
+from .catalogue import citation_of
 from .files import keep
 from .interrupts import uninterrupted
 from .run import Run
@@ -22,6 +25,9 @@ log = logging.getLogger(__name__)
 ATTEMPTS_PER_PDF = 10
 # Runs that may fetch a damaged file from the same locations.
 MAX_DAMAGED_DOWNLOADS = 3
+# Runs that a failing download makes partial. After them it is tried now and then, since some hosts never come back.
+MAX_FAILED_DOWNLOADS = 3
+REST_SECONDS = 7 * 24 * 3600
 _STAGE = "download"
 
 
@@ -45,7 +51,7 @@ def download_papers(run: Run, only: Collection[str] | None = None, *, retry_fail
         for paper in queue[: n_wanted * ATTEMPTS_PER_PDF]:
             if n_obtained == n_wanted:
                 break
-            n_obtained += _download(run, downloader, paper)
+            n_obtained += _download(run, downloader, paper, retry_failed)
             n_tried += 1
             name = paper["title"] or paper["paper_id"]
             log.info("%s", name, extra={"progress": ("Downloading", n_obtained, n_wanted)})
@@ -69,7 +75,7 @@ def clear_download_failures(run: Run, paper_ids: Collection[str]) -> None:
 
 def record_damaged_download(run: Run, paper: Row, damage: str) -> None:
     """The parser has already counted the failure."""
-    n_tries, paper_id = _n_damaged(run, paper) + 1, paper["paper_id"]
+    n_tries, paper_id = _tally(_damage_marker(run, paper)) + 1, paper["paper_id"]
     keep(run.home, _damage_marker(run, paper), bytes(n_tries))
     is_last = n_tries >= MAX_DAMAGED_DOWNLOADS
     outlook = "supply the file with 'ingest'" if is_last else "the next run fetches it again"
@@ -93,7 +99,7 @@ def _is_worth_trying(run: Run, paper: Row, retry_failed: bool) -> bool:
             return bool(paper["pdf_urls"]) and (retry_failed or not _dead_end_marker(run, paper).exists())
         case PaperStatus.FAILED:
             conditions = run.failures.get(paper["paper_id"], {}).get("conditions")
-            return retry_failed or conditions != _conditions(run.settings, paper)
+            return retry_failed or (conditions != _conditions(run.settings, paper) and not _is_resting(run, paper))
         case status:
             return status == PaperStatus.WAITING
 
@@ -112,9 +118,18 @@ def _damage_marker(run: Run, paper: Row) -> Path:
     return _dead_end_marker(run, paper).with_suffix(".damaged")
 
 
-def _n_damaged(run: Run, paper: Row) -> int:
-    marker = _damage_marker(run, paper)
+def _failure_marker(run: Run, paper: Row) -> Path:
+    """It has a byte for each run in which these locations failed, and the time of the last."""
+    return _dead_end_marker(run, paper).with_suffix(".failed")
+
+
+def _tally(marker: Path) -> int:
     return marker.stat().st_size if marker.exists() else 0
+
+
+def _is_resting(run: Run, paper: Row) -> bool:
+    marker = _failure_marker(run, paper)
+    return _tally(marker) >= MAX_FAILED_DOWNLOADS and time.time() < marker.stat().st_mtime + REST_SECONDS
 
 
 def _conditions(settings: Settings, paper: Row) -> str:
@@ -142,15 +157,15 @@ def _downloader(settings: Settings) -> Downloader:
     )
 
 
-def _download(run: Run, downloader: Downloader, paper: Row) -> bool:
+def _download(run: Run, downloader: Downloader, paper: Row, retry_failed: bool) -> bool:
     paper_id, urls = paper["paper_id"], paper["pdf_urls"]
     # After a damaged file, the next location goes first.
-    first = _n_damaged(run, paper) % len(urls)
+    first = _tally(_damage_marker(run, paper)) % len(urls)
     try:
-        _, content = downloader.fetch_pdf(urls[first:] + urls[:first])
+        content = _fetch_own_pdf(run, downloader, paper, urls[first:] + urls[:first])
     except PaperError as error:
         with uninterrupted():
-            _record_miss(run, paper, error)
+            _record_miss(run, paper, error, retry_failed)
             run.checkpoint()
         return False
     sha256 = hashlib.sha256(content).hexdigest()
@@ -168,7 +183,20 @@ def _download(run: Run, downloader: Downloader, paper: Row) -> bool:
     return True
 
 
-def _record_miss(run: Run, paper: Row, error: PaperError) -> None:
+def _fetch_own_pdf(run: Run, downloader: Downloader, paper: Row, urls: list[str]) -> bytes:
+    """Unrelated papers can link to one file, such as their whole volume or a publisher's notice."""
+    while urls:
+        url, content = downloader.fetch_pdf(urls)
+        known = run.documents.get(hashlib.sha256(content).hexdigest())
+        owner = known and run.catalogue.paper(known["paper_id"])
+        # A citation that was only read off a first page may be wrong, and the same file then corrects it.
+        if not (owner and owner["is_catalogued"] and are_other_works(citation_of(paper), citation_of(owner))):
+            return content
+        urls = [other for other in urls if other != url]
+    raise NoOpenPdfError("no open PDF (its link gives another paper's file)")
+
+
+def _record_miss(run: Run, paper: Row, error: PaperError, retry_failed: bool) -> None:
     paper_id = paper["paper_id"]
     if isinstance(error, NoOpenPdfError):
         log.info("%s: %s", paper["title"] or paper_id, error)
@@ -176,7 +204,18 @@ def _record_miss(run: Run, paper: Row, error: PaperError) -> None:
         run.catalogue.update(paper_id, status=PaperStatus.NO_PDF)
         clear_download_failures(run, {paper_id})
         return
-    # A failure with conditions waits until they change. Any other is tried again by the next run.
-    conditions = _conditions(run.settings, paper) if isinstance(error, PdfTooLargeError) else None
     run.catalogue.update(paper_id, status=PaperStatus.FAILED)
-    run.fail(paper_id, paper["title"] or paper_id, str(error), paper_id=paper_id, stage=_STAGE, conditions=conditions)
+    name, cause, fields = paper["title"] or paper_id, str(error), {"paper_id": paper_id, "stage": _STAGE}
+    if isinstance(error, PdfTooLargeError):  # it waits until the conditions change
+        run.fail(paper_id, name, cause, **fields, conditions=_conditions(run.settings, paper))
+        return
+    marker = _failure_marker(run, paper)
+    n_tries = _tally(marker) + 1
+    keep(run.home, marker, bytes(n_tries))
+    if n_tries >= MAX_FAILED_DOWNLOADS:
+        cause += ": it is tried once a week; supply the file with 'ingest'"
+    if n_tries <= MAX_FAILED_DOWNLOADS or retry_failed:
+        run.fail(paper_id, name, cause, **fields)
+    else:
+        log.info("%s: %s", name, cause)
+        run.note_failure(paper_id, cause, **fields)

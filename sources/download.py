@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from .transfer import TooLargeError, TransientError
 ARXIV = "arxiv.org"
 ARXIV_INTERVAL = 3.0  # https://info.arxiv.org/help/api/tou.html
 MAX_REDIRECTS = 10
+MAX_FAILURES_IN_A_ROW = 5  # then a service is down or throttling, and is not asked again in this run
 HEADER_WINDOW = 1024  # readers accept this much before %PDF-
 MAX_PAGE_BYTES = 2**18  # of a reply that is no PDF; enough to know a bot challenge
 
@@ -36,6 +38,7 @@ class DownloadFailedError(PaperError):
 @dataclass(slots=True)
 class _Budget:
     seconds: float
+    service: str = ""  # the one that was asked last
 
 
 class Downloader:
@@ -64,6 +67,7 @@ class Downloader:
         self._min_interval, self._arxiv_interval = min_interval, arxiv_interval
         self._retry_pause, self._attempts, self._sleep = retry_pause, attempts, sleep
         self._closed_until: dict[str, float] = {}
+        self._n_failures: Counter[str] = Counter()
         self._client = httpx.Client(
             # Uncompressed, so that the size limit holds for what reaches memory.
             headers={"User-Agent": transfer.USER_AGENT, "Accept": "application/pdf,*/*", "Accept-Encoding": "identity"},
@@ -111,9 +115,13 @@ class Downloader:
             )
         except _BusyError as error:
             self._closed_until[error.service] = time.monotonic() + error.pause
-            raise DownloadFailedError(str(error)) from None
+            raise self._give_up(budget.service, str(error)) from None
         except TransientError as error:
-            raise DownloadFailedError(str(error)) from None
+            raise self._give_up(budget.service, str(error)) from None
+
+    def _give_up(self, service: str, cause: str) -> DownloadFailedError:
+        self._n_failures[service] += 1
+        return DownloadFailedError(cause)
 
     def _follow(self, url: str, budget: _Budget) -> bytes:
         try:
@@ -129,7 +137,7 @@ class Downloader:
         except TooLargeError:
             raise PdfTooLargeError(f"larger than the limit of {self._max_bytes:,} bytes") from None
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            raise DownloadFailedError(f"cannot connect: {error}") from None
+            raise self._give_up(budget.service, f"cannot connect: {error}") from None
         except httpx.TimeoutException:
             is_spent = budget.seconds <= 0
             raise TransientError(f"not done in {self._max_seconds:g} s" if is_spent else "timed out") from None
@@ -138,10 +146,12 @@ class Downloader:
         raise NoOpenPdfError("too many redirects")
 
     def _hop(self, request: httpx.Request, budget: _Budget) -> bytes | httpx.Request:
-        service = transfer.service_of(request.url)
+        service = budget.service = transfer.service_of(request.url)
         interval = self._arxiv_interval if service == ARXIV else self._min_interval
         if time.monotonic() < self._closed_until.get(service, float("-inf")):
             raise DownloadFailedError(f"{service} has asked to be left alone for now")
+        if self._n_failures[service] >= MAX_FAILURES_IN_A_ROW:
+            raise DownloadFailedError(f"{service} has failed {MAX_FAILURES_IN_A_ROW} times in a row")
         with transfer.pacer_for(request.url).turn(interval, self._sleep):
             started = time.monotonic()  # waiting for our turn is not the server's doing
             try:
@@ -152,6 +162,8 @@ class Downloader:
                     outcome = response.next_request or self._read(response, service)
             finally:
                 budget.seconds -= time.monotonic() - started
+        if not isinstance(outcome, httpx.Request):
+            del self._n_failures[service]
         if isinstance(outcome, PaperError):  # raised only now: a reply that the time limit cut short proves nothing
             raise outcome
         return outcome

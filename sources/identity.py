@@ -20,7 +20,7 @@ from .titles import (
     title_key,
 )
 
-__all__ = ["PaperIndex", "normal_arxiv_id", "normal_doi", "title_key"]
+__all__ = ["PaperIndex", "are_other_works", "normal_arxiv_id", "normal_doi", "title_key"]
 
 MAX_YEARS_APART = 3  # from a preprint to its journal version
 MAX_YEARS_APART_FOR_VARIANTS = 2
@@ -132,6 +132,12 @@ class PaperIndex:
             and _compare(record, known) is _Verdict.SAME
             for known in self._records(paper_id)
         )
+
+
+def are_other_works(a: Citation, b: Citation) -> bool:
+    """Whether they have other titles and other authors. A renamed paper keeps its authors."""
+    ours, theirs = _read(a), _read(b)
+    return ours.title.key != theirs.title.key and _authors_agree(ours, theirs) is False
 
 
 @lru_cache(maxsize=16)  # `add` follows `matches` with the same citation

@@ -1,3 +1,6 @@
+import os
+from dataclasses import replace
+
 import pytest
 from attackbase.flows.downloads import ATTEMPTS_PER_PDF, download_papers
 from attackbase.flows.harvest import record_candidate
@@ -24,13 +27,14 @@ def home(tmp_path):
 
 @pytest.fixture
 def refresh(home):
-    def refresh(*candidates, only=None, **settings):
+    def refresh(*candidates, only=None, retry_failed=False, **settings):
         given = {"starter": False, "pace": 0, "trusted_hosts": [Loopback.host]} | settings
         with open_run(home, Settings(**given), "refresh") as run:
             for candidate in candidates:
                 record_candidate(run, candidate)
             screen_papers(run)
-            download_papers(run, only and {run.sightings["s", str(number)]["paper_id"] for number in only})
+            wanted = only and {run.sightings["s", str(number)]["paper_id"] for number in only}
+            download_papers(run, wanted, retry_failed=retry_failed)
         return run
 
     return refresh
@@ -122,3 +126,29 @@ def test_a_private_host_must_be_configured_for_papers(refresh, server):
     assert column(refresh(mention(1, f"{server.url}/a"), trusted_hosts=[], llm_base_url=server.url)) == ["no_pdf"]
     assert server.requests == []
     assert len(refresh(trusted_hosts=[], arxiv_url=server.url).documents) == 1
+
+
+def test_a_link_that_always_fails_stops_making_runs_partial_and_is_still_tried(refresh, server, home):
+    def night(*candidates, **options):
+        server.requests.clear()
+        run = refresh(*candidates, **options)
+        return run.is_partial, bool(server.requests), len(run.failures)
+
+    paper = mention(1, f"{server.url}/busy")
+    assert [night(paper) for _ in range(4)] == 3 * [(True, True, 1)] + [(False, False, 1)]
+    [marker] = (home.root / "no_pdf").iterdir()
+    os.utime(marker, (0, 0))
+    assert [night(), night()] == [(False, True, 1), (False, False, 1)]
+    assert night(retry_failed=True) == (True, True, 1)
+    assert night(mention(1, f"{server.url}/mirror", source="t")) == (False, True, 0)
+
+
+def test_one_file_joins_a_renamed_paper_and_no_other(refresh, server):
+    def by(author, number, *paths):
+        paper = mention(number, *(f"{server.url}/{path}" for path in paths), year=2024 - number)
+        return replace(paper, citation=replace(paper.citation, authors=(author,)))
+
+    others = [by("Di Bee", 3, "all"), by("Cy Wren", 4, "all", "own")]
+    run = refresh(by("Ada Moth", 1, "all"), by("Ada Moth", 2, "all"), *others)
+    assert column(run, "authors") == ["Ada Moth", "Di Bee", "Cy Wren"]
+    assert (column(run), len(run.documents)) == (["waiting", "no_pdf", "waiting"], 2)

@@ -3,7 +3,13 @@ import time
 
 import httpx
 import pytest
-from attackbase.sources.download import Downloader, DownloadFailedError, NoOpenPdfError, PdfTooLargeError
+from attackbase.sources.download import (
+    MAX_FAILURES_IN_A_ROW,
+    Downloader,
+    DownloadFailedError,
+    NoOpenPdfError,
+    PdfTooLargeError,
+)
 from loopback import CHALLENGE_PAGE, SILENCE, Loopback, Reply, in_turn
 
 PDF = b"%PDF-1.7\nmoths\n%%EOF"
@@ -99,6 +105,28 @@ def test_retry_after_is_honoured_and_a_long_one_spares_the_host():
             with pytest.raises(DownloadFailedError):
                 client.fetch_pdf([server.url + path])
     assert (pauses, len(server.requests)) == ([7], 2)
+
+
+@pytest.mark.parametrize("fault", [429, 500, httpx.ReadTimeout("silent"), httpx.ConnectError("refused")])
+def test_a_host_that_keeps_failing_is_spared_and_the_resolver_before_it_is_not(fault):
+    def handler(request):
+        if request.headers["host"] == "resolver.invalid":
+            return httpx.Response(302, headers={"Location": f"https:/{request.url.path}"})
+        if request.url.path == "/good":
+            return serve_pdf(request)
+        if isinstance(fault, Exception):
+            raise fault
+        return httpx.Response(fault)
+
+    client, sent = mocked(handler, attempts=1)
+    bad, good = "https://resolver.invalid/a.invalid/bad", "https://resolver.invalid/a.invalid/good"
+    for _ in range(2):
+        assert client.fetch_pdf([*(f"{bad}{n}" for n in range(MAX_FAILURES_IN_A_ROW - 1)), good])[1] == PDF
+    sent.clear()
+    with pytest.raises(DownloadFailedError, match="in a row"):
+        client.fetch_pdf(f"{bad}{n}" for n in range(3 * MAX_FAILURES_IN_A_ROW))
+    assert sum(request.headers["host"] == "a.invalid" for request in sent) == MAX_FAILURES_IN_A_ROW
+    assert client.fetch_pdf(["https://resolver.invalid/b.invalid/good"])[1] == PDF
 
 
 def test_arxivs_hosts_share_one_interval():
