@@ -59,6 +59,7 @@ def _harvest(run: Run, service: Service, source: Source) -> Row:
     n_stalls = sum(row["outcome"] == FailureKind.OUT_OF_BUDGET and row["since"] == first_day for row in earlier)
     row = {"source": source.name, "search_key": search_key, "until": last_day, "n_results": 0, "outcome": _UNFINISHED}
     log.info("Searching %s from %s", source.name, first_day)
+    has_just_failed = False
     for since, until in _windows(first_day, last_day, n_stalls):
         if row["outcome"] == _UNFINISHED:
             row["since"] = since
@@ -67,8 +68,14 @@ def _harvest(run: Run, service: Service, source: Source) -> Row:
             _record_window(run, source, Search(groups, since, until), row)
         except SourceError as error:
             row |= {"outcome": error.kind.value, "message": str(error)}
-            if error.kind is not FailureKind.PARTIAL:
+            # One window that always fails must not hide all later ones. Two in a row mean that the service is down.
+            if has_just_failed and error.kind is FailureKind.FAILED:
                 break
+            if error.kind not in (FailureKind.PARTIAL, FailureKind.FAILED):
+                break
+            has_just_failed = error.kind is FailureKind.FAILED
+        else:
+            has_just_failed = False
     if row["outcome"] == _UNFINISHED:
         row |= {"since": first_day, "outcome": _COMPLETE}
     else:

@@ -39,7 +39,9 @@ def services():
 
 
 def search(home, services, *sources, **settings):
-    with open_run(home, services.settings(*sources, **{"first_year": 2023} | settings), "refresh") as run:
+    with open_run(
+        home, services.settings(*sources, **{"first_year": 2023, "starter": False} | settings), "refresh"
+    ) as run:
         search_sources(run)
     return run
 
@@ -105,6 +107,14 @@ def test_a_gap_holds_the_watermark_and_costs_no_later_year(home, services):
     assert search(home, services, "openalex").counts["n_found"] == 1
 
 
+@pytest.mark.parametrize(("bad_years", "n_found"), [({2024}, 2), ({2023, 2024}, 0)])
+def test_one_failing_year_costs_no_later_one_and_two_end_the_search(home, services, bad_years, n_found):
+    api = services.handlers["openalex"]
+    services.handlers["openalex"] = lambda r: Reply(status=500) if window(r)[0].year in bad_years else api(r)
+    assert search(home, services, "openalex").counts["n_found"] == n_found
+    assert rows(home, "SELECT since, outcome FROM harvests") == [(date(min(bad_years), 1, 1), "failed")]
+
+
 def test_a_harvest_larger_than_a_days_budget_ends_after_some_runs(home, services):
     works = [Work(f"Moth {n}", published=f"{TODAY.year - 1}-01-{1 + n % 31:02}") for n in range(62)]
     api = openalex_api(works, page_size=2)
@@ -157,7 +167,7 @@ def listed(run, doi):
 
 
 def test_a_bare_doi_is_completed(home, services):
-    with open_run(home, services.settings("openalex", "crossref"), "ingest") as run:
+    with open_run(home, services.settings("openalex", "crossref", starter=False), "ingest") as run:
         look_up_dois(run, [listed(run, doi) for doi in (BOTH.doi, "10.5555/unknown")])
     assert rows(home, "SELECT title, venue, abstract, pdf_urls FROM papers ORDER BY doi") == [
         (BOTH.title, "LAMP", "We lure.", [f"{services.url}/pdf/2403.00001"]),
@@ -170,7 +180,7 @@ def test_retractions_are_checked_for_papers_that_count(home, services):
     services.works[:] = [replace(BOTH, is_retracted=True), ARTICLE, Work("Other", doi="10.5555/d", is_retracted=True)]
 
     def check(*sources):
-        with open_run(home, services.settings(*sources), "refresh") as run:
+        with open_run(home, services.settings(*sources, starter=False), "refresh") as run:
             for work, role in zip(services.works, ("attack", "defence", "not_relevant"), strict=True):
                 run.extractions[work.doi] = {"paper_id": listed(run, work.doi), "role": role}
             check_retractions(run)
