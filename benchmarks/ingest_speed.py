@@ -29,7 +29,7 @@ class Usage:
     worker_peaks: tuple[float, float]  # MB, over the first half of the run and over all of it
 
 
-def ingest(home: Path, folder: Path, *flags: str, n_cores: int = 2) -> Usage:
+def ingest(home: Path, folder: Path, *flags: str, n_cores: int = 2, watch_memory: bool = False) -> Usage:
     command = [sys.executable, "-P", "-m", "attackbase.cli", "--home", str(home), "ingest", str(folder)]
     before, began, samples = os.times(), time.monotonic(), [0.0]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -37,10 +37,12 @@ def ingest(home: Path, folder: Path, *flags: str, n_cores: int = 2) -> Usage:
         [*command, "--no-starter", "--extractor", "rules", "--workers", str(n_cores), *flags], **quiet
     )
     process.cpu_affinity(process.cpu_affinity()[:n_cores])
-    while process.poll() is None:
+    # Watching takes CPU time of its own, which a run on every core would lose.
+    while watch_memory and process.poll() is None:
         with suppress(psutil.Error):
             samples.append(max(map(megabytes, process.children()), default=0))
         time.sleep(0.2)
+    process.wait()
     # Without OCR a scan fails, which gives status 3.
     if process.returncode not in (0, 3):
         sys.exit(f"ingest ended with status {process.returncode}")
@@ -73,9 +75,9 @@ def main() -> None:
     pdfs = sorted(arguments.folder.glob("*.pdf"))
     n_pages = sum(pymupdf.open(pdf).page_count for pdf in pdfs)
     with tempfile.TemporaryDirectory() as scratch:
-        one = ingest(Path(scratch, "one"), arguments.folder, "--no-ocr", n_cores=1)
+        one = ingest(Path(scratch, "one"), arguments.folder, "--no-ocr", n_cores=1, watch_memory=True)
         two = ingest(Path(scratch, "two"), arguments.folder, "--no-ocr")
-        ocr = ingest(Path(scratch, "ocr"), arguments.folder)
+        ocr = ingest(Path(scratch, "ocr"), arguments.folder, watch_memory=True)
         again = ingest(Path(scratch, "ocr"), arguments.folder)
     peer = peer_seconds_per_page(pdfs, arguments.peer_every)
     print(f"{len(pdfs)} papers, {n_pages} pages; pymupdf4llm takes {peer:.3f} CPU s a page")

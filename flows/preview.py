@@ -8,8 +8,8 @@ from .downloads import due_papers
 from .llm_queue import queued_hashes
 from .run import Run
 
-# Both prompts' tokens for one paper: the rounded means of `ingest --dry-run` over 18 attack papers.
-_INPUT_TOKENS, _OUTPUT_TOKENS = 14_000, 4_000
+# Both prompts' tokens for one paper: the means that docs/quality.md gives.
+_INPUT_TOKENS, _OUTPUT_TOKENS = 12_400, 2_700
 
 
 def preview_downloads(run: Run, only: Collection[str] | None, *, retry_failed: bool) -> None:

@@ -95,9 +95,9 @@ class Run:
             self.add(FAILURES, row)
 
     def clear_failures(self, *, subject: str, sha256: str | None = None) -> None:
-        for key, failure in list(self.failures.items()):
-            if key == subject or (sha256 and failure["sha256"] == sha256):
-                del self.failures[key]
+        same_file = [key for key, failure in self.failures.items() if failure["sha256"] == sha256] if sha256 else []
+        for key in (subject, *same_file):
+            if self.failures.pop(key, None):
                 self.remove(FAILURES, key)
 
     def checkpoint(self, *, now: bool = False) -> None:

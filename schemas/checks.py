@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import pandera.polars as pa
@@ -27,14 +28,14 @@ _RESULT_RULES = (
 
 def find_faults(relation: Relation, rows: Sequence[dict[str, Any]]) -> dict[int, list[tuple[str, str]]]:
     """For each row that fails, by its index, the columns at fault and what is wrong with them."""
-    columns = [column for column in relation.columns if column.sql_type in _TYPES]
+    columns = _checked_columns(relation)
     frame = pl.DataFrame(
         {column.name: [row.get(column.name) for row in rows] for column in columns},
         schema={column.name: _TYPES[column.sql_type] for column in columns},
     )
     faults: dict[int, list[tuple[str, str]]] = defaultdict(list)
     try:
-        _schema(relation, columns).validate(frame, lazy=True)
+        _schema(relation).validate(frame, lazy=True)
     except SchemaErrors as errors:
         for index, name, check in errors.failure_cases.select("index", "column", "check").iter_rows():
             problem = "is missing" if check == "not_nullable" else f"{rows[index].get(name)!r} {check}"
@@ -42,13 +43,19 @@ def find_faults(relation: Relation, rows: Sequence[dict[str, Any]]) -> dict[int,
     return dict(faults)
 
 
-def _schema(relation: Relation, columns: list[Column]) -> pa.DataFrameSchema:
+def _checked_columns(relation: Relation) -> list[Column]:
+    """pandera's time grows with the columns, so free text that may be empty is left out."""
+    return [column for column in relation.columns if column.values or column.bounds or column.name in relation.required]
+
+
+@cache
+def _schema(relation: Relation) -> pa.DataFrameSchema:
     return pa.DataFrameSchema(
         {
             column.name: pa.Column(
                 _TYPES[column.sql_type], _checks(column), nullable=column.name not in relation.required
             )
-            for column in columns
+            for column in _checked_columns(relation)
         }
     )
 
