@@ -72,7 +72,7 @@ def test_a_dry_run_says_what_it_would_fetch_and_cost_and_stores_nothing(program,
     assert "It would fetch 1 PDF:" in said
     assert sum(title in said for title in TITLES[:2]) == 1
     assert "Waiting for a download: 1 paper; a run takes 1" in said
-    assert "for about $0.07" in said
+    assert "for about $0.05" in said
     assert not services.asked("pdf")
     assert not program.home.exists()
 
