@@ -77,7 +77,7 @@ class Catalogue:
         return kept_id
 
     def update(self, paper_id: str, **fields: Any) -> None:
-        paper = self.papers[self.resolve(paper_id)]
+        paper = self.paper(paper_id)
         if any(paper.get(name) != value for name, value in fields.items()):
             paper.update(fields)
             self._changed.add(paper["paper_id"])

@@ -1,6 +1,5 @@
 """The stages of a run as plain functions. Prefect is not imported here."""
 
-import logging
 import os
 from collections.abc import Collection
 from pathlib import Path
@@ -15,8 +14,6 @@ from .llm_calls import read_with_llm
 from .mining import is_outdated, is_queued, mine_files, needs_mining, standing_failure
 from .run import Run
 from .screening import mark_listed_venues
-
-log = logging.getLogger(__name__)
 
 
 def mine_paths(run: Run, paths: list[Path], *, remine: bool, retry_failed: bool) -> None:
@@ -81,7 +78,7 @@ def _forget_broken_files(run: Run) -> None:
             run.clear_failures(subject=subject)
     still_failing = {failure["sha256"] for failure in run.failures.values()}
     for sha256, document in list(run.documents.items()):
-        paper = run.catalogue.papers[run.catalogue.resolve(document["paper_id"])]
+        paper = run.catalogue.paper(document["paper_id"])
         is_nameless = not (paper["title"] or paper["is_catalogued"])
         if document["status"] == DocumentStatus.FAILED and is_nameless and sha256 not in still_failing:
             del run.documents[sha256]
