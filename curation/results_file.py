@@ -13,7 +13,7 @@ from ..schemas.columns import PRINTED_NAMES
 from ..schemas.errors import AttackbaseError, UsageError
 from ..schemas.relations import OWN_MEASUREMENTS
 from ..schemas.tabular import Table, TableRow, UnreadableFileError, read_table, read_text
-from ..schemas.text import name_key, nearest
+from ..schemas.text import nearest, word_key
 from ..schemas.vocabulary import Metric
 from ..warehouse.engine import Row
 from .conditions import read_amount
@@ -106,7 +106,7 @@ def _header_cells(lines: list[str], table: Table) -> list[str]:
 
 
 def _column_of(header: str) -> str | None:
-    return next((name for name, spellings in _SPELLINGS.items() if name_key(header) in map(name_key, spellings)), None)
+    return next((name for name, spellings in _SPELLINGS.items() if word_key(header) in map(word_key, spellings)), None)
 
 
 def _headers(cells: list[str], table: Table) -> dict[str, str]:
@@ -123,7 +123,7 @@ def _headers(cells: list[str], table: Table) -> dict[str, str]:
 
 
 def _check_columns(table: Table, system: str | None) -> None:
-    absent = {name_key(each): name for name in _HEADERS if name not in table.columns for each in _SPELLINGS[name]}
+    absent = {word_key(each): name for name in _HEADERS if name not in table.columns for each in _SPELLINGS[name]}
     needed = [name for name in _LOOKS_LIKE if name not in table.columns]
     needed = [name for name in needed if name != "clean_value" or "metric" in table.columns]
     needed = [name for name in needed if name != "defence" or "defence_name" not in table.columns]
@@ -131,9 +131,9 @@ def _check_columns(table: Table, system: str | None) -> None:
         if header in OWN_MEASUREMENTS.column_names:
             continue  # from an export
         # Passing over 'defnce' would store defended results as undefended.
-        similar = nearest(name_key(header), absent, cutoff=_MISSPELT_LIKENESS)
+        similar = nearest(word_key(header), absent, cutoff=_MISSPELT_LIKENESS)
         meant = [absent[key] for key in similar] + [
-            name for name in needed if _LOOKS_LIKE[name].search(name_key(header))
+            name for name in needed if _LOOKS_LIKE[name].search(word_key(header))
         ]
         if meant:
             raise UnreadableFileError(

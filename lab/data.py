@@ -16,7 +16,7 @@ import numpy as np
 
 from ..schemas.errors import AttackbaseError, UsageError
 from ..schemas.tabular import TableRow, UnreadableFileError, read_table, read_text
-from ..schemas.text import name_key
+from ..schemas.text import word_key
 
 MAX_TABLE_MB = 100
 MAX_ARRAYS_MB = 2000
@@ -133,7 +133,7 @@ def _from_table(text: str, target: str, ignore: Collection[str]) -> Data:
     if unknown := [name for name in ignore if name not in top.columns]:
         raise UnreadableFileError(f"it has no column {unknown[0]!r} to ignore")
     features = tuple(top.other_headers)
-    keys = Counter(map(name_key, features))
+    keys = Counter(map(word_key, features))
     if repeated := [key for key, count in keys.items() if count > 1]:
         raise UnreadableFileError(f"several columns are named {repeated[0]!r}, case and punctuation aside: rename one")
     table = read_table(text, dict.fromkeys([target, *features], ()), [target])

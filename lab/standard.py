@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from sklearn.metrics import pairwise_distances_argmin
 
 from ..schemas.errors import UsageError
-from ..schemas.text import name_key
+from ..schemas.text import word_key
 from ..schemas.vocabulary import Family, Feedback, Knowledge
 from .budget import Budget
 from .data import Data
@@ -53,7 +53,7 @@ def standard_attacks() -> tuple[Attack, ...]:
 
 def find_attack(name: str) -> Attack:
     for attack in standard_attacks():
-        if name_key(name) in map(name_key, (attack.name, *attack.aliases)):
+        if word_key(name) in map(word_key, (attack.name, *attack.aliases)):
             return attack
     known = ", ".join(attack.name for attack in standard_attacks())
     raise UsageError(f"unknown attack {name!r}. The standard ones are {known}; a myopic one takes a file of its own")

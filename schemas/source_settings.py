@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, HttpUrl,
 from pydantic_core import PydanticCustomError
 from pydantic_settings import NoDecode
 
-from .text import name_key
+from .text import word_key
 
 
 class SourceName(StrEnum):
@@ -35,7 +35,7 @@ def _source_names(given: object) -> object:
     if not isinstance(names, list | tuple):
         return given
     known = {name.replace("_", ""): name for name in SourceName}
-    spelt = {letters: str(name).strip() for name in names if (letters := name_key(name))}
+    spelt = {letters: str(name).strip() for name in names if (letters := word_key(name))}
     unknown = [name for letters, name in spelt.items() if letters not in known]
     if unknown or not spelt:
         problem = f"there is no source '{unknown[0]}'" if unknown else "no source is named"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from .errors import UsageError
-from .text import name_key, nearest
+from .text import nearest, word_key
 
 Value = TypeVar("Value", bound=StrEnum)
 
@@ -18,7 +18,7 @@ _LONGEST_ECHO = 60
 def parse_value(enum_class: type[Value], text: str) -> Value:
     """Ignores letter case, spaces and punctuation. A typo raises an error with a suggestion."""
     spellings = _spellings(enum_class)
-    key = name_key(text)
+    key = word_key(text)
     if key in spellings:
         return enum_class(spellings[key])
     noun = re.sub(r"(?<=.)(?=[A-Z])", " ", enum_class.__name__).lower()
@@ -29,14 +29,14 @@ def parse_value(enum_class: type[Value], text: str) -> Value:
 
 def _candidates(key: str, spellings: dict[str, str]) -> list[str]:
     # A word such as 'poisoning' is part of several values, and the user has to choose.
-    wholes = [value for value in dict.fromkeys(spellings.values()) if len(key) > 2 and key in name_key(value)]
+    wholes = [value for value in dict.fromkeys(spellings.values()) if len(key) > 2 and key in word_key(value)]
     return wholes or [spellings[match] for match in nearest(key, spellings)]
 
 
 @cache
 def _spellings(enum_class: type[StrEnum]) -> dict[str, str]:
     aliases = _aliases().get(enum_class.__name__, {})
-    return {name_key(name): value.value for value in enum_class for name in (value, *aliases.get(value, ()))}
+    return {word_key(name): value.value for value in enum_class for name in (value, *aliases.get(value, ()))}
 
 
 @cache

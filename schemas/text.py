@@ -22,9 +22,9 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def name_key(name: object) -> str:
-    """Equal for names that differ only in case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", str(name).casefold())
+def word_key(text: object) -> str:
+    """Equal for typed words and headers that differ only in case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", str(text).casefold())
 
 
 def nearest(text: str, names: Iterable[str], cutoff: float = 0.6) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...schemas.errors import UsageError
-from ...schemas.text import did_you_mean, name_key
+from ...schemas.text import did_you_mean, word_key
 from ...warehouse.engine import Connection
 from .pooled.results import COLUMNS, POOL
 from .question import AMOUNTS, Filters, Question
@@ -17,8 +17,8 @@ _OTHER_NAMES = {"model": "target_model", "attack": "method", "targeted": "is_tar
 
 
 def parse_column(typed: str) -> str:
-    spellings = {name_key(column): column for column in BY_COLUMNS} | _OTHER_NAMES
-    if column := spellings.get(name_key(typed).replace("defense", "defence")):
+    spellings = {word_key(column): column for column in BY_COLUMNS} | _OTHER_NAMES
+    if column := spellings.get(word_key(typed).replace("defense", "defence")):
         return column
     raise UsageError(f"cannot split by {typed[:60]!r}.{did_you_mean(typed, BY_COLUMNS)} Use: {', '.join(BY_COLUMNS)}")
 

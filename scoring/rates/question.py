@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ...schemas import vocabulary as v
 from ...schemas.errors import UsageError
 from ...schemas.spelling import parse_value
-from ...schemas.text import name_key as word_key
+from ...schemas.text import word_key
 
 if TYPE_CHECKING:
     from ...warehouse.selection import Selection
