@@ -22,9 +22,10 @@ from attackbase.schemas.vocabulary import Family, Mode
 from attackbase.scoring.rates import Estimator, Evidence
 from attackbase.scoring.risk.assessing import open_evidence
 from attackbase.scoring.risk.catalogue import attacks
-from attackbase.scoring.risk.model import Attack, Formulas, Profile, Span
+from attackbase.scoring.risk.model import Attack, Formulas, Profile
 from attackbase.scoring.risk.profiles import read_profiles
 from attackbase.scoring.risk.questionnaire import parse_answers
+from attackbase.scoring.risk.results import Span
 from attackbase.scoring.risk.scorer import Scorer
 from attackbase.scoring.risk.success import Rate, SuccessRates
 

@@ -11,9 +11,10 @@ from .. import scoring
 from ..reports.assessment import atlas_layer
 from ..reports.assessment.document import assessment_page, template_values
 from ..schemas.errors import UsageError
-from ..scoring.risk.model import UNKNOWN, Assessment, Profile
+from ..scoring.risk.model import UNKNOWN, Profile
 from ..scoring.risk.profiles import names_in, read_profiles
 from ..scoring.risk.questionnaire import parse_answers
+from ..scoring.risk.results import Assessment
 from .visit import Visit, download, download_rows, redirect, url
 
 _TEXTS = {"system": "My system", "threat_actor": "an outsider", "description": "", "defences": ""}

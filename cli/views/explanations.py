@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from ...schemas.text import counted, plain
 from ...scoring.rates import Estimate
 from ...scoring.risk.lookup import changes_for, find_attacks
-from ...scoring.risk.model import Assessment, Attack, Explanation, ModeScore, Risk, Source, Term, Variant, is_borrowed
+from ...scoring.risk.model import Attack, Source
+from ...scoring.risk.results import Assessment, Explanation, ModeScore, Risk, Term, Variant, is_borrowed
 from .output import paragraph, say
 from .risks import print_change, print_provenance, print_reasons, print_what_if
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from ...schemas.text import counted, percent
 from ...schemas.vocabulary import Family
-from ...scoring.risk.model import UNKNOWN, Assessment, Change, ComparedEffect, Risk, RuledOut
+from ...scoring.risk.model import UNKNOWN
 from ...scoring.risk.questionnaire import questions
+from ...scoring.risk.results import Assessment, Change, ComparedEffect, Risk, RuledOut
 from ...scoring.risk.scorer import RETRAINING
 from .output import paragraph, say
 

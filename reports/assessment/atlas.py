@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...scoring.risk.arithmetic import TOP_SCORE
-from ...scoring.risk.model import Assessment, Risk, Variant
+from ...scoring.risk.results import Assessment, Risk, Variant
 from ..files import output_path, replace_file
 from .origin import origin
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import altair as alt
 
 from ...scoring.risk.arithmetic import TOP_SCORE
-from ...scoring.risk.model import Assessment, Change, Risk
+from ...scoring.risk.results import Assessment, Change, Risk
 from ..drawing import BLUE, GREEN, INK, MUTED, ORANGE, Drawing, to_svg
 from ..wording import label, percent
 

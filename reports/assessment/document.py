@@ -14,9 +14,10 @@ from ...scoring.collusion import annotate
 from ...scoring.collusion.wording import effects, name_of
 from ...scoring.rates.answer import Vote
 from ...scoring.risk.lookup import changes_for
-from ...scoring.risk.model import Assessment, Profile, RuledOut
+from ...scoring.risk.model import Profile
 from ...scoring.risk.overview import LEVELS, level_of, portfolio
 from ...scoring.risk.questionnaire import questions
+from ...scoring.risk.results import Assessment, RuledOut
 from ...scoring.risk.template import HEADINGS
 from ..files import replace_file
 from ..links import paper_links

@@ -2,7 +2,8 @@
 
 import shlex
 
-from ...scoring.risk.model import Assessment, Formulas
+from ...scoring.risk.model import Formulas
+from ...scoring.risk.results import Assessment
 
 
 def origin(assessment: Assessment) -> list[tuple[str, str]]:

@@ -13,8 +13,9 @@ from ...schemas.home import Home
 from ...schemas.settings import Settings
 from ...schemas.vocabulary import Mode
 from ..collusion.annotation import TOP_RISKS
-from ..risk.model import UNKNOWN, Assessment, Profile, Risk, Term
+from ..risk.model import UNKNOWN, Profile
 from ..risk.questionnaire import VOCABULARIES, questions
+from ..risk.results import Assessment, Risk, Term
 from .answers import meaning_of
 from .consulting import Consultant, OnCost, check_texts
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from math import prod
 
 from ...schemas.vocabulary import Family, Knowledge
-from ..risk.model import Assessment, Attack, Formulas, Need, Profile, Risk
+from ..risk.model import Attack, Formulas, Need, Profile
 from ..risk.questionnaire import normalise, questions
+from ..risk.results import Assessment, Risk
 from ..risk.terms import Terms
 from .guideline import Factor, Kind, Verdict, judge, kind_of, load_tables
 

@@ -3,10 +3,11 @@
 from .assessing import assess
 from .datafiles import EXAMPLE_PROFILE
 from .gate import check_gate
-from .model import Assessment, Profile
+from .model import Profile
 from .overview import portfolio
 from .profiles import parse_profile
 from .questionnaire import questions_for
+from .results import Assessment
 from .template import render_profile
 
 __all__ = [

@@ -18,10 +18,11 @@ from ...warehouse import connect
 from ..rates import Estimator, Evidence, Filters, load_evidence, open_estimator
 from . import catalogue, datafiles
 from .defences import votes_on_defence
-from .model import UNKNOWN, Assessment, Attack, Formulas, Profile, Provenance, Risk
+from .model import UNKNOWN, Attack, Formulas, Profile
 from .profiles import checked, completed, read_profiles
 from .questionnaire import VOCABULARIES, applies, normalise, parse_answers, questions
 from .ranking import best_changes, rank
+from .results import Assessment, Provenance, Risk
 from .scorer import Scorer
 from .success import SuccessRates
 

@@ -11,7 +11,8 @@ from ..rates import Estimate, Estimator, Question
 from ..rates.answer import Vote
 from ..rates.selection import key_of
 from .controls import controls, kind_of
-from .model import Attack, Citation, ComparedEffect
+from .model import Attack
+from .results import Citation, ComparedEffect
 
 _TESTED = """
     SELECT family, defence_name, min(defence_kind) FROM (

@@ -15,9 +15,10 @@ from ..rates import Estimator, Evidence
 from .arithmetic import TOP_SCORE
 from .assessing import evidence_checksum, open_evidence
 from .catalogue import attacks
-from .model import UNKNOWN, Assessment, Attack, Profile, Provenance, Risk, Span
+from .model import UNKNOWN, Attack, Profile
 from .profiles import checked
 from .questionnaire import normalise
+from .results import Assessment, Provenance, Risk, Span
 from .scorer import Scorer
 from .success import Rate, SuccessRates
 

@@ -7,8 +7,9 @@ from ...schemas.spelling import parse_value
 from ...schemas.text import counted
 from ...schemas.vocabulary import Family
 from .catalogue import attacks
-from .model import Assessment, Change, Profile, Risk
+from .model import Profile
 from .questionnaire import echo, hint, normalise
+from .results import Assessment, Change, Risk
 
 
 def find_attacks(assessment: Assessment, typed: str) -> tuple[set[str], Sequence[Profile]]:

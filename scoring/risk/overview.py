@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .model import Assessment, Change, Profile, Risk
+from .model import Profile
+from .results import Assessment, Change, Risk
 
 # The least score of each level. 5 is about an even chance of critical harm.
 LEVELS = {"high": 5.0, "medium": 2.0, "low": 0.0}

@@ -4,19 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...schemas.vocabulary import Family
 from .controls import controls, lacking, single_steps
-from .model import (
-    UNKNOWN,
-    Change,
-    ComparedEffect,
-    Formulas,
-    MeasuredEffect,
-    OpenQuestion,
-    Risk,
-    Section,
-    Source,
-    Variant,
-)
+from .model import UNKNOWN, Formulas, Section, Source
 from .questionnaire import VOCABULARIES, applies, questions
+from .results import Change, ComparedEffect, MeasuredEffect, OpenQuestion, Risk, Variant
 from .scorer import RETRAINING, Scorer
 
 Scores = Mapping[tuple[str, Family], float]  # by a profile's label and a family

@@ -7,7 +7,8 @@ from math import prod
 from ...schemas.vocabulary import Defence, Family, Mode
 from .arithmetic import Scale, any_of, in_tries, min_max_scale, risk_score
 from .controls import kind_of, mitigations_for
-from .model import UNKNOWN, Attack, Explanation, Formulas, ModeScore, Profile, RuledOut, Variant
+from .model import UNKNOWN, Attack, Formulas, Profile
+from .results import Explanation, ModeScore, RuledOut, Variant
 from .success import Rate, SuccessRates
 from .terms import Terms
 

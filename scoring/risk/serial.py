@@ -5,9 +5,10 @@ from typing import Any
 
 from ..rates import Estimate
 from .gate import Gate
-from .model import (
+from .model import Attack
+from .overview import level_of, portfolio
+from .results import (
     Assessment,
-    Attack,
     Change,
     ComparedEffect,
     Explanation,
@@ -18,7 +19,6 @@ from .model import (
     Term,
     Variant,
 )
-from .overview import level_of, portfolio
 
 _DECIMALS = 6
 

@@ -9,8 +9,9 @@ from .. import rates
 from ..rates.levels import default_ladder
 from .controls import kind_of
 from .defences import Defences, is_measured_on_defence, votes_on_defence
-from .model import UNKNOWN, Attack, ComparedEffect, Formulas, MeasuredEffect, Span, is_borrowed
+from .model import UNKNOWN, Attack, Formulas
 from .questionnaire import VOCABULARIES
+from .results import ComparedEffect, MeasuredEffect, Span, is_borrowed
 
 _NO_MYOPIC_RATE = (
     "No paper in the warehouse gives a myopic attacker's rate, and those of attackers who know more would overstate "

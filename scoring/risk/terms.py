@@ -6,8 +6,9 @@ from statistics import fmean
 
 from .assumptions import assumptions
 from .datafiles import load
-from .model import UNKNOWN, Attack, Formulas, Need, Section, Span, Term
+from .model import UNKNOWN, Attack, Formulas, Need, Section
 from .questionnaire import holds, place_of, questions
+from .results import Span, Term
 
 _FEEDBACK = ("serving_feedback", "training_feedback")
 _MEANS, _GOAL, _SOURCE = "attacker_means", "attacker_goal", "model_source"
