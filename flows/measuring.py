@@ -50,6 +50,9 @@ def _row(result: Result) -> Row:
         "perturbation_budget": result.perturbation,
         "success_rate": result.success_rate,
     }
+    # The detector's rate rests on a few batches, so the count of rows would overstate its precision.
+    if result.defence is not Countermeasure.DETECTOR:
+        row["n_samples"] = result.n_attacked
     if result.linf_epsilon is not None:
         row |= {"norm": Norm.LINF, "epsilon": result.linf_epsilon}
     if result.defence is Countermeasure.ADVERSARIAL_TRAINING:

@@ -92,6 +92,15 @@ def test_only_a_bound_on_the_largest_change_is_stored_as_a_norm(program, blobs):
     assert [tuple(row.values()) for row in rows] == [("DeepFool", None, None), ("FGSM", "linf", 0.3)]
 
 
+def test_a_rate_counts_as_many_trials_as_rows_were_attacked(program, blobs):
+    options = {"attacks": ["FGSM"], "epsilon": 0.3, "repeats": 1, "samples": 60, "detector": True, "reducts": 10}
+    plain, detected = measure_and_store(
+        LinearDiscriminantAnalysis, blobs, system="s", home=program.home, **options
+    ).measured
+    assert 50 < plain.n_attacked == detected.n_attacked <= 60
+    assert program.column("SELECT n_samples FROM own_measurements ORDER BY defence") == [plain.n_attacked, None]
+
+
 def test_the_core_runs_without_the_extra_and_says_what_to_install(program):
     hiding = (
         "import sys; sys.modules.update(art=None, sklearn=None, scipy=None); from attackbase.cli import main; main()"
