@@ -10,6 +10,7 @@ from .. import flows
 from ..schemas.errors import UsageError
 from .options import HomeOption, JsonOption
 from .views.output import print_json, say
+from .views.progress import show_progress
 from .views.records import print_paper, print_sample
 from .views.status import print_status
 
@@ -25,9 +26,8 @@ def status(as_json: JsonOption = False, home: HomeOption = None) -> None:
 @commands.command("update-starter")
 def update_starter(home: HomeOption = None) -> None:
     """Take this release's starter data. Mined rows, own results and corrections stay."""
-    from .. import flows
-
-    done = flows.update_starter(home=home)
+    with show_progress():
+        done = flows.update_starter(home=home)
     say(f"Starter data {done['version']}: {done['n_papers']:,} papers, {done['n_new']:,} of them new.")
 
 

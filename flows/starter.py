@@ -1,10 +1,12 @@
 """Brings the shipped starter data into a warehouse that exists already."""
 
+import logging
 from pathlib import Path
 
 from ..schemas.home import Home
 from ..schemas.relations import EXTRACTIONS
 from ..schemas.rows import Row, Summary
+from ..schemas.text import counted
 from ..schemas.user_aliases import load_names
 from ..schemas.vocabulary import PaperStatus
 from ..scoring.rates.upkeep import store_new_fit
@@ -13,6 +15,8 @@ from ..warehouse.locks import hold
 from ..warehouse.publish import edit
 from ..warehouse.starter import replace_starter, starter_papers
 from .state.papers import Papers, citation_of
+
+log = logging.getLogger(__name__)
 
 _FORMER = f"SELECT sha256, paper_id FROM {EXTRACTIONS.name} WHERE origin = 'starter'"
 
@@ -24,6 +28,7 @@ def update_starter(home: Home | Path | str | None = None) -> Row:
     """
     home, shipped, papers, paper_ids = Home.locate(home), starter_papers(), Papers(), {}
     with hold(home, "run", "update-starter", wait_seconds=1), edit(home, "update-starter") as db:
+        log.info("Loading the %s of the starter data", counted(len(shipped), "paper"))
         papers.load(db)
         former = dict(db.execute(_FORMER).fetchall())
         known = dict(db.execute("SELECT sha256, paper_id FROM documents").fetchall()) | former
@@ -36,6 +41,8 @@ def update_starter(home: Home | Path | str | None = None) -> Row:
             paper_ids[sha256] = paper_id
         papers.write(db)
         replace_starter(db, {sha256: papers.resolve(paper_id) for sha256, paper_id in paper_ids.items()})
+        log.info("Deriving the records and comparisons")
         derive_all(db, load_names(home))
+        log.info("Fitting the estimator")
         store_new_fit(db)
     return Summary(version=shipped[0]["version"], n_papers=len(shipped), n_new=len(paper_ids.keys() - former.keys()))

@@ -12,7 +12,8 @@ def ship(folder, monkeypatch, version, paper_ids):
     monkeypatch.setattr(starter, "FOLDER", write_part(folder, f"list_contains({paper_ids}, paper_id)", f"'{version}'"))
 
 
-def test_newer_starter_data_replaces_the_old_and_the_users_work_stays(program, folder, tmp_path, monkeypatch):
+def test_newer_starter_data_replaces_the_old_and_the_users_work_stays(program, folder, tmp_path, monkeypatch, caplog):
+    caplog.set_level("INFO", "attackbase")
     query = f"SELECT DISTINCT extraction_id[9:] FROM '{starter.FOLDER}/measurements.parquet' WHERE NOT is_plotted"
     dropped, kept, added = [paper_id for (paper_id,) in duckdb.sql(f"{query} ORDER BY 1 LIMIT 3").fetchall()]
     home = Home(program.home)
@@ -36,3 +37,4 @@ def test_newer_starter_data_replaces_the_old_and_the_users_work_stays(program, f
     assert program.column("SELECT pdf_urls[1][:8] FROM papers WHERE paper_id = ?", added) == ["https://"]
     assert program.column("SELECT measurement_id FROM measurements WHERE dataset = 'Our own'") == number
     assert program.rows("FROM measurements WHERE origin = 'mined' ORDER BY measurement_id") == mined != []
+    assert "Loading the 2 papers of the starter data" in caplog.text
