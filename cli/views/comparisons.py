@@ -11,9 +11,13 @@ def print_comparison(answer: Comparison, *, shows_all: bool) -> None:
     if answer.ranking:
         shown = answer.ranking if shows_all else answer.best_attested()
         say(f"{answer.summary}, in points:\n")
-        _print_entries(shown)
         if len(shown) < len(answer.ranking):
-            say(f"\nThese are the {len(shown)} with the most papers. --all lists all {len(answer.ranking):,}.")
+            paragraph(
+                f"Only the {len(shown)} with the most papers are listed, each with its rank among all "
+                f"{len(answer.ranking):,}. The missing ranks rest on no more papers than these; --all lists them."
+            )
+            say()
+        _print_entries(shown)
     for group in answer.unconnected if shows_all or not answer.ranking else ():
         say("\nCompared only with each other, by lead over their average:\n")
         _print_entries(group)

@@ -54,6 +54,15 @@ def test_attacks_are_ranked_within_what_papers_connect(program):
     assert "no chain of papers" in program("compare", "attacks", "--family", "evasion").stdout
 
 
+def test_a_shortened_list_explains_its_missing_ranks_first(tmp_path):
+    common = [cell(0.1 * n, f"Common {name}") for n, name in enumerate("ABCDE", start=1)]
+    rare = [cell(0.99, f"Rare {name}") for name in "ABCDEFGHIJKLMNOPQRSTU"]
+    program = InProcess(make_warehouse(tmp_path, [paper("a", *common, *rare), paper("b", *common)]))
+    text = " ".join(program("compare", "attacks", "--family", "evasion").stdout.split())
+    assert text.index("each with its rank among all 26") < text.index("22 Common E") and "Rare" not in text
+    assert "missing ranks" not in program("compare", "attacks", "--family", "evasion", "--all").stdout
+
+
 def test_a_defence_has_its_fall_and_its_cost(program):
     shield, leaf = ask(program, "compare", "defenses")["ranking"]
     assert (shield["name"], shield["clean_accuracy_cost"], leaf["clean_accuracy_cost"]) == ("Shield", 0.1, None)
