@@ -60,7 +60,9 @@ def read_text(path: Path, max_mb: float) -> str:
     # A byte-order mark decides, else the first of these that fits.
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or "\0" in text:
-        raise UnreadableFileError("it is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
+        line = text and text.count("\n", 0, text.index("\0")) + 1
+        sign = f" (line {line} has a NUL character)" if line else ""
+        raise UnreadableFileError(f"it is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8{sign}")
     return io.StringIO(text.lstrip("\ufeff"), newline=None).read().rstrip("\x1a")
 
 

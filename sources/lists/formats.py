@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def is_list(path: Path) -> bool:
     try:
         return _reader_by_content(_text_of(path)) is not None
     except UnreadableFileError:
-        return False
+        return _reader_by_content(_legible_start(path)) is not None
 
 
 def read_entries(path: Path) -> Iterator[Entry | Problem]:
@@ -61,6 +62,15 @@ def read_entries(path: Path) -> Iterator[Entry | Problem]:
 def _text_of(path: Path) -> str:
     """Without what pasting from a page or a terminal leaves in it."""
     return _COLOUR_CODE.sub("", read_text(path, MAX_LIST_MB)).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _legible_start(path: Path) -> str:
+    """Enough of a damaged or oversized file to tell what it was meant to be."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open(encoding="ascii", errors="ignore") as file:
+                return file.read(_HEAD_CHARACTERS).replace("\0", "")
+    return ""
 
 
 def _reader_by_content(text: str) -> Reader | None:

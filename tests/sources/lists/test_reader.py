@@ -227,6 +227,13 @@ def test_a_paper_in_plain_text_is_no_list(tmp_path, text):
     assert not is_list(tmp_path / "a.txt")
 
 
+def test_an_oversized_list_is_still_a_list_and_a_damaged_paper_is_not(tmp_path, monkeypatch):
+    monkeypatch.setattr("attackbase.sources.lists.formats.MAX_LIST_MB", 1e-5)
+    (tmp_path / "list.txt").write_text(RIS, encoding="utf-8-sig")
+    (tmp_path / "paper.txt").write_text("On Trees\0")
+    assert [is_list(tmp_path / name) for name in ("list.txt", "paper.txt", "absent.txt")] == [True, False, False]
+
+
 def test_a_list_of_bare_ids(read):
     found = read("a.txt", "# to read\n10.1234/a\narXiv:2101.00001\n\nhttps://doi.org/10.1234/b\nthat one\n")
     assert [each.citation.doi or each.citation.arxiv_id for each in found.candidates] == [
@@ -243,6 +250,8 @@ def test_a_list_of_bare_ids(read):
         ("a.xlsx", "PK", "as CSV"),
         ("a.xml", "<xml/>", "as RIS"),
         ("a.txt", "Scopus\nEXPORT DATE: May\nDoe J.", "as RIS"),
+        ("a.txt", "10.1234/a\n10.1234/b\0\n", "line 2 has a NUL"),
+        ("a.txt", "\0".join(RIS), "as UTF-8"),  # UTF-16 with no byte-order mark
     ],
 )
 def test_a_list_that_cannot_be_read_is_not_taken_for_a_paper(read, tmp_path, name, text, advice):
