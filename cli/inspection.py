@@ -18,9 +18,13 @@ commands = typer.Typer()
 
 
 @commands.command()
-def status(as_json: JsonOption = False, home: HomeOption = None) -> None:
+def status(
+    n_next: Annotated[int, typer.Option("--next", min=0, help="List this many of the next downloads, and why.")] = 0,
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
     """Show runs, failures and what waits."""
-    (print_json if as_json else print_status)(flows.read_status(home=home))
+    (print_json if as_json else print_status)(flows.read_status(home=home, n_next=n_next))
 
 
 @commands.command("update-starter")

@@ -22,7 +22,7 @@ NoOcr = Annotated[bool, typer.Option("--no-ocr", help="Do not read scans and ima
 Workers = Annotated[int | None, typer.Option(min=1, help="Processes that parse papers.")]
 MaxPapers = Annotated[int | None, typer.Option(min=0, help="Papers to download and mine. The rest wait.")]
 MaxMinutes = Annotated[
-    float | None, typer.Option(help="Take further rounds of --max-papers while they fit into this time.")
+    float | None, typer.Option(help="Mine in rounds for this long. Default: 60, or one round with --max-papers.")
 ]
 Batch = Annotated[
     bool,

@@ -28,6 +28,7 @@ from .stages.read_lists import read_lists
 from .stages.report import write_report
 from .stages.screen import mark_listed_venues, screen_papers
 from .stages.search import search_sources
+from .state.budget import next_round_size, night_budget
 from .state.run import Run
 
 P = ParamSpec("P")
@@ -107,28 +108,27 @@ def _screen_download_and_mine(run: Run, step: Step, paper_ids: set[str] | None, 
     step(mine_files, downloads.due, settings, files, journal)
     step(discard_damaged_downloads, settings, files, journal)
     _read_with_llm(run, step, downloads.hashes, retry_failed)
-    if paper_ids is None:
-        _use_the_time_left(run, step, time.monotonic() - round_began, retry_failed)
+    if paper_ids is None and night_budget(settings):
+        _use_the_budget_left(run, step, (time.monotonic() - round_began) / settings.max_papers, retry_failed)
 
 
-def _use_the_time_left(run: Run, step: Step, round_seconds: float, retry_failed: bool) -> None:
-    """Takes further rounds of `max_papers` while one more, as long as the last, would end within `max_minutes`."""
+def _use_the_budget_left(run: Run, step: Step, pace: float, retry_failed: bool) -> None:
+    """Takes further rounds, each as large as the time and the money allow. `pace` is in seconds a paper."""
     settings, files, journal = run.settings, run.files, run.journal
-    if not (settings.max_minutes and settings.download) or settings.batch:
-        return
-    deadline, n_tried = run.began + 60 * settings.max_minutes, 0
+    n_tried, n_taken = 0, settings.max_papers
     while journal.counts["n_waiting"] and not journal.stop_reason and n_tried < len(journal.tried_downloads):
-        if (began := time.monotonic()) + round_seconds > deadline:
+        began, n_tried, spent = time.monotonic(), len(journal.tried_downloads), journal.budget_spent
+        if not (n_papers := next_round_size(settings, began - run.began, spent, pace, spent / n_taken)):
             return
-        n_tried = len(journal.tried_downloads)
-        step(download_papers, None, settings, files, journal, retry_failed=retry_failed)
+        one_round = settings.model_copy(update={"max_papers": n_papers})
+        step(download_papers, None, one_round, files, journal, retry_failed=retry_failed)
         # Only the new files: what failed in an earlier round waits for the next run.
         due = step(choose_downloads, None, settings, files, journal, retry_failed=False).due
         hashes = {file.sha256 for file in due}
         step(mine_files, due, settings, files, journal)
         step(discard_damaged_downloads, settings, files, journal)
         _read_with_llm(run, step, hashes, False)
-        round_seconds = time.monotonic() - began
+        pace, n_taken = (time.monotonic() - began) / n_papers, n_taken + n_papers
 
 
 def _read_with_llm(run: Run, step: Step, hashes: set[str] | None, retry_failed: bool) -> None:

@@ -41,7 +41,7 @@ _NO_OPEN_PDF = """
 """
 
 
-def read_status(home: Home | Path | str | None = None) -> Row:
+def read_status(home: Home | Path | str | None = None, *, n_next: int = 0) -> Row:
     """What `attackbase status --json` prints."""
     home = Home.locate(home)
     require_warehouse(home)
@@ -79,12 +79,23 @@ def read_status(home: Home | Path | str | None = None) -> Row:
             from .catching_up import estimate_catching_up
 
             state["catching_up"] = estimate_catching_up(db, home, state["n_waiting"])
+    state["next_papers"] = _next_papers(home, n_next) if n_next else None
     try:
         state["open_batches"] = _open_batches(home) if home.batches.exists() else []
     except AttackbaseError as error:
         state["open_batches"] = []
         state["failures"].append({"subject": "batches", "paper_id": None, "stage": "llm batch", "cause": str(error)})
     return Summary(state)
+
+
+def _next_papers(home: Home, n_papers: int) -> list[Row]:
+    from ..schemas.settings import load_settings
+    from .stages.backlog import due_papers, first_in_order
+    from .state.run import Run
+
+    run = Run(home, load_settings(home, dry_run=True), "status")  # a dry run writes nothing, so it needs no lock
+    due = due_papers(None, run.settings, run.files, run.journal, retry_failed=False)
+    return first_in_order([paper for paper in due if paper["pdf_urls"]], n_papers, run.settings, run.files, run.journal)
 
 
 def _open_batches(home: Home) -> list[Row]:

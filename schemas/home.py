@@ -60,6 +60,10 @@ class Home:
         return self.root / "digests"
 
     @property
+    def citations(self) -> Path:
+        return self.root / "citations"
+
+    @property
     def models(self) -> Path:
         """What `train` made. The rules extractor then uses it in place of the shipped models."""
         return self.root / "models.npz"

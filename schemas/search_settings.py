@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
+# What bounds a refresh when the user has set no bound. The money is about what one round costs with the default model.
+DEFAULT_MINUTES, DEFAULT_DOLLARS = 60, 3
 _QUERY_TERM = re.compile(r'"[^"]*"|[^\s"]+')
 
 
@@ -56,6 +58,7 @@ class VenueSetting(BaseModel):
 class SearchSettings(BaseModel):
     queries: tuple[QueryText, ...] | None = Field(None, min_length=1, description="Replaces the built-in queries.")
     extra_queries: tuple[QueryText, ...] = Field((), description="Searched beside the others.")
+    topics: tuple[QueryText, ...] = Field((), description="Queries that are not searched, but whose papers go first.")
     first_year: int = Field(2010, ge=1950, le=2100, description="The earliest year wanted.")
     last_year: int | None = Field(None, ge=1950, le=2100, description="The latest year wanted.")
     venues: tuple[VenueSetting, ...] | None = Field(None, description="Replaces the built-in list of venues.")
@@ -63,9 +66,14 @@ class SearchSettings(BaseModel):
     listed_venues_only: bool = Field(False, description="Download only papers of a listed venue, as FRAME does.")
     screening: bool = Field(True, description="Download only papers whose title and abstract are on topic.")
     download: bool = Field(True, description="Fetch the PDFs of papers that pass screening.")
-    max_papers: int = Field(50, ge=0, description="PDFs that one run downloads and mines. The rest wait.")
+    max_papers: int = Field(
+        50, ge=0, description="PDFs in one round. If you set it and no max_minutes, a run takes one."
+    )
     max_minutes: float | None = Field(
-        None, gt=0, allow_inf_nan=False, description="A refresh takes further rounds of max_papers while they fit this."
+        None,
+        gt=0,
+        allow_inf_nan=False,
+        description=f"A refresh takes further rounds while they fit this. Unless set: {DEFAULT_MINUTES}.",
     )
 
     @field_validator("last_year")

@@ -6,7 +6,7 @@ from ...schemas.rows import Row
 from ...schemas.text import counted
 from .corrections import CORRECTION_HEADERS, correction_line
 from .output import print_table, say
-from .summary import describe_run
+from .summary import describe_run, print_next_papers
 
 _SHOWN = 50
 
@@ -28,6 +28,9 @@ def print_status(state: Row) -> None:
     if state["n_waiting"]:
         say(f"Waiting for a download: {counted(state['n_waiting'], 'paper')}. 'attackbase refresh' goes on with them.")
     _print_catching_up(state["catching_up"])
+    if state["next_papers"]:
+        say("Next to be downloaded, and why:")
+        print_next_papers(state["next_papers"])
     if state["n_pending"]:
         say(f"Waiting for the LLM: {counted(state['n_pending'], 'file')}. Use 'remine' or 'batch export'.")
     if state["n_outdated"]:

@@ -46,18 +46,27 @@ def finish(summary: dict[str, Any]) -> None:
 
 
 def _print_plan(summary: dict[str, Any]) -> None:
-    if (titles := summary["would_fetch"]) is None:
+    if (papers := summary["next_papers"]) is None:
         return
-    say(f"It would fetch {counted(len(titles), 'PDF')}{':' if titles else '.'}")
-    for title in titles:
-        say(f"  {plain(title)}")
+    first = " in its first round" if summary["budget"] and summary["n_waiting"] else ""
+    say(f"It would fetch {counted(len(papers), 'PDF')}{first}{':' if papers else '.'}")
+    print_next_papers(papers)
     _print_not_downloaded(summary)
+
+
+def print_next_papers(papers: list[dict[str, Any]]) -> None:
+    for paper in papers:
+        say(f"  {plain(paper['title'])}")
+        say(f"      {'; '.join(paper['why'])}")
 
 
 def _print_not_downloaded(summary: dict[str, Any]) -> None:
     if summary["n_waiting"]:
         limit = summary["max_papers"]
         why = "downloads are turned off" if limit is None else f"a run takes {limit:,} (--max-papers)"
+        if budget := summary["budget"]:
+            why = f"a run takes rounds of {limit:,} for up to {budget['minutes']:g} minutes (--max-minutes)"
+            why += "" if budget["dollars"] is None else f" and ${budget['dollars']:.2f} (--max-cost)"
         say(f"Waiting for a download: {counted(summary['n_waiting'], 'paper')}; {why}.")
     if summary["n_no_pdf"]:
         advice = "" if summary["is_dry"] else " 'attackbase status' lists them, and 'ingest' takes your own copies."

@@ -46,7 +46,7 @@ def fingerprint(home: Home) -> str:
     """Cheap, and equal while there is nothing to tell."""
     with connect(home) as db:
         state = snapshot_id(db), select(db, _PAPERS)
-    profiles = [(path.name, path.stat().st_mtime_ns) for path in _profile_files(home)]
+    profiles = [(path.name, path.stat().st_mtime_ns) for path in profile_files(home)]
     return hashlib.sha256(ascii((state, profiles)).encode()).hexdigest()
 
 
@@ -92,7 +92,7 @@ def compare(then: Seen, now: Seen, home: Home, resolve: Callable[[str], str]) ->
 
 def assess_profiles(earlier: dict[str, Row], now: Seen, home: Home) -> list[Row]:
     """Adds each saved profile's assessment to `now`, and returns the profiles that changed or cannot be read."""
-    if not (paths := _profile_files(home)):
+    if not (paths := profile_files(home)):
         return []
     from ...scoring.risk import assess, check_gate
     from ...scoring.risk.serial import as_json
@@ -116,7 +116,7 @@ def assess_profiles(earlier: dict[str, Row], now: Seen, home: Home) -> list[Row]
     return changed
 
 
-def _profile_files(home: Home) -> list[Path]:
+def profile_files(home: Home) -> list[Path]:
     return sorted(
         path for path in home.profiles.glob("*") if path.suffix.lower() in (".yaml", ".yml") and path.is_file()
     )

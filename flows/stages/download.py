@@ -3,36 +3,29 @@
 import hashlib
 import logging
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 
 from ...schemas.errors import PaperError
 from ...schemas.settings import Settings
 from ...schemas.vocabulary import DocumentStatus, PaperStatus
-from ...sources import landmarks
 from ...sources.download import ARXIV_INTERVAL, Downloader, HostRestingError, Hosts, NoOpenPdfError, PdfTooLargeError
 from ...sources.identity import are_other_works
-from ...sources.queries import own_groups
-from ...sources.screening import Screen
 from ...warehouse.engine import Row
 from ..state.cache import write_once
 from ..state.downloads import DownloadHistory, trusted_hosts
 from ..state.files import Files
 from ..state.journal import Journal
 from ..state.papers import Papers, citation_of
+from .backlog import MAX_FAILED_DOWNLOADS, due_papers, in_order, is_only_landmark
 
 log = logging.getLogger(__name__)
 
 # A run tries at most this many papers for each PDF that it may take, so that dead links cannot keep it going all night.
 ATTEMPTS_PER_PDF = 10
 MAX_DAMAGED_DOWNLOADS = 3
-# After this many failures a download is tried weekly and no longer makes a run partial: some hosts never come back.
-_MAX_FAILED_DOWNLOADS = 3
-_WEEK_SECONDS = 7 * 24 * 3600
 _STAGE = "download"
-# Of every ten places in the queue, so that no kind of paper waits for the whole backlog of another.
-_NEW_PLACES, _RETRY_PLACES, _LANDMARK_PLACES = 7, 2, 1
 
 
 def download_papers(
@@ -44,13 +37,14 @@ def download_papers(
         journal.counts["n_waiting"] = len(due)
         return
     queue = [paper for paper in due if paper["pdf_urls"]]
-    log.info("%d papers wait for a download; a run takes %d (the setting max_papers)", len(queue), settings.max_papers)
+    log.info("%d papers wait for a download; this round takes up to %d", len(queue), settings.max_papers)
     for paper in due:
         if not paper["pdf_urls"]:
             files.papers.update(paper["paper_id"], status=PaperStatus.NO_PDF)
     n_wanted, n_obtained, n_tried = min(len(queue), settings.max_papers), 0, 0
     with _downloader(settings, journal.hosts) as downloader:
-        askable = (paper for paper in queue if not all(map(downloader.is_resting, paper["pdf_urls"])))
+        ranked = in_order(queue, settings, files, journal)
+        askable = (paper for paper, _ in ranked if not all(map(downloader.is_resting, paper["pdf_urls"])))
         for paper in islice(askable, n_wanted * ATTEMPTS_PER_PDF):
             if n_obtained == n_wanted:
                 break
@@ -95,52 +89,6 @@ def discard_damaged_downloads(settings: Settings, files: Files, journal: Journal
                 # Only stored, since the parser's failure has been counted.
                 conditions = history.conditions if is_last else None
                 journal.store_failure(paper_id, cause, paper_id=paper_id, stage=_STAGE, conditions=conditions)
-
-
-def due_papers(
-    paper_ids: Collection[str] | None, settings: Settings, files: Files, journal: Journal, *, retry_failed: bool
-) -> list[Row]:
-    """The papers to download: the user's topics first, then the newest, with places for retries and landmarks."""
-
-    def is_due(paper: Row) -> bool:
-        if paper["status"] not in (PaperStatus.NO_PDF, PaperStatus.FAILED):
-            return paper["status"] == PaperStatus.WAITING
-        history = DownloadHistory(paper, files.home, settings)
-        if paper["status"] == PaperStatus.NO_PDF:
-            return bool(paper["pdf_urls"]) and (retry_failed or not history.closed.is_waiting)
-        is_final = journal.failures.get(paper["paper_id"], {}).get("conditions") == history.conditions
-        is_paused = history.count("failed") >= _MAX_FAILED_DOWNLOADS and history.seconds_since_failure() < _WEEK_SECONDS
-        return retry_failed or not (is_final or is_paused)
-
-    wanted = files.papers.rows.keys() if paper_ids is None else set(map(files.papers.resolve, paper_ids))
-    due = filter(is_due, (files.papers[paper_id] for paper_id in wanted - files.paper_ids() - journal.tried_downloads))
-    screen = Screen(own) if (own := own_groups(settings)) else None
-
-    def order(paper: Row) -> tuple[bool, int, str]:
-        is_own_topic = screen and screen.is_own_topic(paper["title"], paper["abstract"])
-        return not is_own_topic, -(paper["year"] or 0), paper["paper_id"]
-
-    ordered = sorted(due, key=order)
-    linked = [paper for paper in ordered if paper["pdf_urls"]]
-    found = [paper for paper in linked if not _is_only_landmark(paper, files.papers)]
-    turns = _in_turns(
-        ([paper for paper in found if paper["status"] == PaperStatus.WAITING], _NEW_PLACES),
-        ([paper for paper in found if paper["status"] != PaperStatus.WAITING], _RETRY_PLACES),
-        ([paper for paper in linked if landmarks.NAME in files.papers.sources_of(paper["paper_id"])], _LANDMARK_PLACES),
-    )
-    queue = {paper["paper_id"]: paper for paper in turns}  # a landmark that a search found has two places
-    return [*queue.values(), *(paper for paper in ordered if not paper["pdf_urls"])]
-
-
-def _is_only_landmark(paper: Row, papers: Papers) -> bool:
-    return papers.sources_of(paper["paper_id"]) == {landmarks.NAME}
-
-
-def _in_turns(*lanes: tuple[list[Row], int]) -> Iterator[Row]:
-    """So many papers from each lane, round after round."""
-    rests = [(iter(papers), n_places) for papers, n_places in lanes]
-    while turn := [paper for rest, n_places in rests for paper in islice(rest, n_places)]:
-        yield from turn
 
 
 def clear_download_failures(paper_ids: Collection[str], papers: Papers, journal: Journal) -> None:
@@ -198,7 +146,7 @@ def _record_failure(
     paper_id = paper["paper_id"]
     name, cause, fields = paper["title"] or paper_id, str(error), {"paper_id": paper_id, "stage": _STAGE}
     # The user did not ask for a landmark, so one that cannot be had is no failure.
-    is_closed = isinstance(error, NoOpenPdfError) or _is_only_landmark(paper, papers)
+    is_closed = isinstance(error, NoOpenPdfError) or is_only_landmark(paper, papers)
     papers.update(paper_id, status=PaperStatus.NO_PDF if is_closed else PaperStatus.FAILED)
     if is_closed:
         log.info("%s: %s", name, cause)
@@ -207,9 +155,9 @@ def _record_failure(
     elif isinstance(error, PdfTooLargeError):
         journal.fail(paper_id, name, cause, **fields, conditions=history.conditions)
     else:
-        if (n_tries := history.add("failed")) >= _MAX_FAILED_DOWNLOADS:
+        if (n_tries := history.add("failed")) >= MAX_FAILED_DOWNLOADS:
             cause += ": it is tried once a week; supply the file with 'ingest'"
-        if n_tries <= _MAX_FAILED_DOWNLOADS or retry_failed:
+        if n_tries <= MAX_FAILED_DOWNLOADS or retry_failed:
             journal.fail(paper_id, name, cause, **fields)
         else:
             log.info("%s: %s", name, cause)

@@ -5,15 +5,11 @@ from collections.abc import Collection
 from ...llm.prices import price_of
 from ...schemas.settings import Settings
 from ...schemas.vocabulary import DocumentStatus
+from ..state.budget import INPUT_FACTOR, OUTPUT_FACTOR, REPLY_OUTPUT, mean_tokens
 from ..state.files import Files
 from ..state.journal import Journal
-from .download import due_papers
+from .backlog import due_papers, first_in_order
 from .llm.queue import Queue
-
-# Means over the reference papers: the tokens of both prompts for one paper, and of one reply.
-_PAPER_INPUT, _PAPER_OUTPUT, _REPLY_OUTPUT = 18_200, 1_800, 1_700
-# How many times the extraction's tokens a paper takes with its validation.
-_INPUT_FACTOR, _OUTPUT_FACTOR = 1.8, 1.1
 
 
 def preview_downloads(
@@ -22,26 +18,15 @@ def preview_downloads(
     """Lists what would be downloaded, and estimates its tokens from the mean paper."""
     due = due_papers(paper_ids, settings, files, journal, retry_failed=retry_failed)
     queue = [paper for paper in due if paper["pdf_urls"]]
-    taken = queue[: settings.max_papers if settings.download else 0]
-    journal.would_fetch = [paper["title"] or paper["doi"] or paper["paper_id"] for paper in taken]
+    n_wanted = settings.max_papers if settings.download else 0
+    taken = journal.next_papers = first_in_order(queue, n_wanted, settings, files, journal)
     journal.counts.update(n_waiting=len(queue) - len(taken), n_no_pdf=len(due) - len(queue))
     n_files = len(taken)
     if paper_ids is None:
         n_files += sum(row["status"] == DocumentStatus.WAITING for row in files.documents.values())
         n_files += len(Queue(settings, files, journal).hashes(retry_failed=retry_failed))
     if n_files:
-        _add_tokens(*_mean_tokens(n_files, settings), settings, journal)
-
-
-def cost_of_papers(n_papers: int, settings: Settings) -> float | None:
-    """What the LLM would charge for so many mean papers, if its price is known."""
-    price = price_of(settings)
-    return price.of(*_mean_tokens(n_papers, settings), is_batch=settings.batch) if price else None
-
-
-def _mean_tokens(n_papers: int, settings: Settings) -> tuple[float, float]:
-    less_input, less_output = (1, 1) if settings.llm_validation else (_INPUT_FACTOR, _OUTPUT_FACTOR)
-    return n_papers * _PAPER_INPUT / less_input, n_papers * _PAPER_OUTPUT / less_output
+        _add_tokens(*mean_tokens(n_files, settings), settings, journal)
 
 
 def estimate_reading(
@@ -53,8 +38,8 @@ def estimate_reading(
     n_input = n_output = 0
     for request in requests:
         is_validated = request.stage == "extraction" and settings.llm_validation
-        n_input += round(request.estimated_tokens * (_INPUT_FACTOR if is_validated else 1))
-        n_output += _REPLY_OUTPUT * (_OUTPUT_FACTOR if is_validated else 1)
+        n_input += round(request.estimated_tokens * (INPUT_FACTOR if is_validated else 1))
+        n_output += REPLY_OUTPUT * (OUTPUT_FACTOR if is_validated else 1)
     journal.estimate = {"n_requests": len(requests)}
     _add_tokens(n_input, n_output, settings, journal)
 

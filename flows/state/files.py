@@ -6,6 +6,7 @@ from ...schemas.home import Home
 from ...schemas.relations import DOCUMENTS, EXTRACTIONS, LLM_QUEUE
 from ...schemas.vocabulary import PaperStatus
 from ...warehouse.engine import Connection, Row, select
+from .citations import CitationCounts
 from .journal import Journal, Table
 from .papers import Papers
 
@@ -13,6 +14,7 @@ from .papers import Papers
 class Files:
     def __init__(self, db: Connection, home: Home, papers: Papers, journal: Journal) -> None:
         self.home, self.papers = home, papers
+        self.citation_counts = CitationCounts(home, papers.resolve)
         self.documents = Table(DOCUMENTS, select(db, "FROM documents"), journal)
         self.extractions = Table(EXTRACTIONS, select(db, f"FROM {EXTRACTIONS.name}"), journal)
         queue = select(db, f"FROM {LLM_QUEUE.name} ORDER BY run_id, sha256")

@@ -35,7 +35,7 @@ class Journal:
         self.n_submitted = 0  # requests in batches that a later run collects
         self.stop_reason: str | None = None  # set when a limit ends the run early
         self.estimate: Row | None = None  # a dry run's LLM tokens and cost
-        self.would_fetch: list[str] | None = None  # the titles that a dry run would download
+        self.next_papers: list[Row] | None = None  # what a dry run would download, and why
         self._added: dict[Relation, list[Row]] = defaultdict(list)
         self._removed: dict[Relation, set[str]] = defaultdict(set)
         self._dropped_extractions: set[str] = set()

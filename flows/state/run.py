@@ -20,6 +20,7 @@ from ...warehouse.locks import hold
 from ...warehouse.publish import create, edit
 from ...warehouse.rows import put
 from ..processes import uninterrupted
+from .budget import night_budget
 from .cache import clear_leftovers
 from .files import Files
 from .journal import Journal
@@ -41,8 +42,8 @@ class Run:
             self.journal = Journal(db, self._checkpoint)
             self.papers = Papers()
             self.papers.load(db)
-            self.sightings = Sightings(db, self.papers, self.journal, settings.arxiv_url)
             self.files = Files(db, home, self.papers, self.journal)
+            self.sightings = Sightings(db, self.papers, self.files.citation_counts, self.journal, settings.arxiv_url)
             self._has_killed_run = bool(select(db, "FROM runs WHERE status = 'running'"))
         self._started_at, self.began = _now(), time.monotonic()
         self._is_recorded = False
@@ -61,6 +62,7 @@ class Run:
         began, finished_at = time.monotonic(), None if status is RunStatus.RUNNING else _now()
         state = {"status": status, "message": message, "started_at": self._started_at, "finished_at": finished_at}
         with uninterrupted():
+            self.files.citation_counts.save()
             with edit(self.home, self.command) as db:
                 self.journal.write(db)
                 self.papers.write(db)
@@ -78,6 +80,7 @@ class Run:
     @property
     def summary(self) -> Row:
         journal, settings = self.journal, self.settings
+        budget = night_budget(settings) if self.command == "refresh" else None
         return {
             "run_id": journal.run_id,
             "command": self.command,
@@ -88,8 +91,10 @@ class Run:
             "message": journal.stop_reason,
             "is_dry": settings.dry_run,
             "estimate": journal.estimate,
-            "would_fetch": journal.would_fetch,
+            "would_fetch": journal.next_papers and [paper["title"] for paper in journal.next_papers],
+            "next_papers": journal.next_papers,
             "max_papers": settings.max_papers if settings.download else None,
+            "budget": budget and budget._asdict(),
         }
 
     @property

@@ -1,0 +1,1 @@
+"""What a waiting paper would add to the evidence, and the order that follows from it."""
