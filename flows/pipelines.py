@@ -10,6 +10,7 @@ from typing import ParamSpec, Protocol, TypeVar
 
 from ..schemas.vocabulary import Extractor
 from ..sources.lists import is_list
+from .stages.backlog import count_waiting
 from .stages.choose_files import (
     choose_downloads,
     choose_given_files,
@@ -20,6 +21,7 @@ from .stages.choose_files import (
 from .stages.digest import begin_digest, write_digest
 from .stages.download import discard_damaged_downloads, download_papers
 from .stages.dry_run import estimate_reading, preview_downloads
+from .stages.follow import count_citations, follow_citations
 from .stages.landmarks import add_landmarks
 from .stages.llm.read import read_with_llm
 from .stages.look_up import check_retractions, look_up_dois, look_up_missing_links
@@ -52,8 +54,11 @@ def refresh(run: Run, step: Step = _call, *, retry_failed: bool = False) -> None
     _rebuild(run, step)
     _screen_download_and_mine(run, step, None, retry_failed)
     if not settings.dry_run:
+        n_linked = step(follow_citations, settings, run.sightings, files, journal)
         # Again, since the mined files have added venues and shown some papers to be duplicates.
         step(screen_papers, settings, run.sightings, files, journal)
+        if n_linked:
+            count_waiting(settings, files, journal)
         step(check_retractions, settings, files, journal)
         step(write_digest, settings, files, journal)
         step(write_report, run.home, journal)
@@ -102,6 +107,7 @@ def _screen_download_and_mine(run: Run, step: Step, paper_ids: set[str] | None, 
         return
     if paper_ids is None and settings.download:
         step(look_up_missing_links, settings, run.sightings, files, journal)
+        step(count_citations, settings, files, journal)
     round_began = time.monotonic()
     step(download_papers, paper_ids, settings, files, journal, retry_failed=retry_failed)
     downloads = step(choose_downloads, paper_ids, settings, files, journal, retry_failed=retry_failed)

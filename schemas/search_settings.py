@@ -69,6 +69,7 @@ class SearchSettings(BaseModel):
     max_papers: int = Field(
         50, ge=0, description="PDFs in one round. If you set it and no max_minutes, a run takes one."
     )
+    max_followed: int = Field(100, ge=0, description="Mined papers whose references and citations one refresh follows.")
     max_minutes: float | None = Field(
         None,
         gt=0,

@@ -48,6 +48,10 @@ def due_papers(
     return list(filter(is_due, (files.papers[paper_id] for paper_id in untried)))
 
 
+def count_waiting(settings: Settings, files: Files, journal: Journal) -> None:
+    journal.counts["n_waiting"] = len(due_papers(None, settings, files, journal, retry_failed=False))
+
+
 def in_order(due: list[Row], settings: Settings, files: Files, journal: Journal) -> Iterator[Ranked]:
     """By worth, with places for retries and landmarks. Only as many papers are ranked as are taken."""
     if not due:

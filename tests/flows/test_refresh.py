@@ -37,7 +37,7 @@ def test_each_stage_is_a_task_with_its_own_state_and_log(program, services, pref
     assert services.asked("openalex")[0].headers["authorization"] == "Bearer a-secret-key"
     assert all(text in artifact_of(prefect_api, run) for text in (TITLES[0], "blocked"))
     tasks = {task["name"]: task for task in task_runs(prefect_api, run, last="write-report")}
-    assert list(tasks)[:4] == ["search-sources", "screen-papers", "look-up-missing-links", "download-papers"]
+    assert list(tasks)[:4] == ["search-sources", "screen-papers", "look-up-missing-links", "count-citations"]
     assert {name: task["state_name"] for name, task in tasks.items() if task["state_name"] != "Completed"} == {
         "search-sources": "Partial"
     }
