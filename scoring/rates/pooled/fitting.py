@@ -1,6 +1,6 @@
 """Fits the models to a warehouse's results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import log2
 from statistics import median
@@ -43,10 +43,11 @@ class _Block:
     n_papers: Integers
 
 
-def fit_models(db: Connection) -> Fit:
+def fit_models(db: Connection, kinds: Iterable[str] = KINDS) -> Fit:
     models, n_papers = {}, count_papers(db)
     most = max(_MOST_RESULTS, _MOST_ROWS // max(n_papers, 1))
-    for kind, columns in KINDS.items():
+    for kind in kinds:
+        columns = KINDS[kind]
         shuffled = f"md5(concat_ws('|', {', '.join((*POOL, *columns))}))"
         table = db.execute(f"""
             FROM ({results_query(columns, FITTED)})
