@@ -41,7 +41,7 @@ def test_each_stage_is_a_task_with_its_own_state_and_log(program, services, pref
     assert {name: task["state_name"] for name, task in tasks.items() if task["state_name"] != "Completed"} == {
         "search-sources": "Partial"
     }
-    assert any("a run takes 50" in line for line in log_of(prefect_api, tasks["download-papers"]))
+    assert any("this round takes up to 50" in line for line in log_of(prefect_api, tasks["download-papers"]))
     assert any(line.startswith("Mining 2/2") for line in log_of(prefect_api, tasks["mine-files"]))
 
 
