@@ -8,6 +8,7 @@ from itertools import pairwise, takewhile
 
 from ...schemas.document import Box
 from ..text.sentences import PrintedLine, plain_letters
+from .boxes import Boxed
 from .page import Page, Word
 
 # Gaps, in multiples of the type size.
@@ -47,7 +48,7 @@ class Turn:
 
 
 @dataclass(slots=True, eq=False)
-class Row:
+class Row(Boxed):
     text: str
     x0: float
     y0: float
@@ -61,10 +62,6 @@ class Row:
     page: int
     is_ocr: bool
     turn: Turn
-
-    @property
-    def box(self) -> Box:
-        return self.x0, self.y0, self.x1, self.y1
 
     @property
     def is_capitals(self) -> bool:

@@ -48,7 +48,7 @@ def read_figure(
             if columns := columns_of(own, axes[lowest], panel):
                 table = replace(
                     blank,
-                    box=(panel.x0, panel.y0, panel.x1, panel.y1),
+                    box=panel.box,
                     notes=headings[panel][1],
                     x_title=headings[panel][0] or headings[lowest][0],
                     y_title=y_title(panel, axis, free, panels) or _row_title(panel, axis, free, panels),

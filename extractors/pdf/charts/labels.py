@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import median
 
+from ..boxes import Boxed
 from ..page import Page
 
 _DIGIT_MIDDLE = 0.44  # of the type size, down from the top of a word's box
@@ -21,7 +22,7 @@ _MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6}
 
 
 @dataclass(slots=True, eq=False)
-class Label:
+class Label(Boxed):
     text: str
     x0: float
     y0: float
@@ -30,10 +31,6 @@ class Label:
     size: float
     slant: int  # degrees anticlockwise
     line: int  # equal for words that the PDF keeps together
-
-    @property
-    def x(self) -> float:
-        return (self.x0 + self.x1) / 2
 
     @property
     def y(self) -> float:

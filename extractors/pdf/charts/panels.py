@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import NamedTuple
 
+from ..boxes import Boxed
 from .labels import Label, number_in
 from .scales import Scale, fit
 from .shapes import Shape
@@ -43,7 +44,7 @@ class Axis:
 
 
 @dataclass(slots=True, eq=False)
-class Panel:
+class Panel(Boxed):
     x0: float
     y0: float
     x1: float
@@ -51,14 +52,6 @@ class Panel:
     axis: Axis
     twin: Axis | None = None  # a second scale, on the right
     has_unread_twin: bool = False
-
-    @property
-    def width(self) -> float:
-        return self.x1 - self.x0
-
-    @property
-    def height(self) -> float:
-        return self.y1 - self.y0
 
     @property
     def size(self) -> float:

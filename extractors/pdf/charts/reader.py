@@ -63,7 +63,7 @@ class ChartReader:
             drawn = []
         tables = []
         for (figure, columns), area in zip(charts, areas, strict=True):
-            shapes = [shape for shape in drawn if overlap((shape.x0, shape.y0, shape.x1, shape.y1), area)]
+            shapes = [shape for shape in drawn if overlap(shape.box, area)]
             words = [label for label in labels if area[0] < label.x < area[2] and area[1] < label.y < area[3]]
             rules = rules_of(shapes)
             caption = FIGURE_LABEL.sub("", figure.caption, count=1)

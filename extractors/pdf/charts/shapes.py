@@ -8,6 +8,7 @@ from typing import Any
 import pymupdf
 
 from ....schemas.document import Box
+from ..boxes import Boxed
 
 Point = tuple[float, float]
 Colour = tuple[float, ...]
@@ -21,7 +22,7 @@ _SAME_POINT = 0.02
 
 
 @dataclass(slots=True, eq=False)
-class Shape:
+class Shape(Boxed):
     points: list[Point]  # of a curved piece, only its ends
     x0: float
     y0: float
@@ -36,22 +37,6 @@ class Shape:
     dashes: tuple[float, ...] = ()
     hatch: tuple[object, ...] = ()
     is_rectangle: bool = False
-
-    @property
-    def width(self) -> float:
-        return self.x1 - self.x0
-
-    @property
-    def height(self) -> float:
-        return self.y1 - self.y0
-
-    @property
-    def x(self) -> float:
-        return (self.x0 + self.x1) / 2
-
-    @property
-    def y(self) -> float:
-        return (self.y0 + self.y1) / 2
 
     @property
     def is_closed(self) -> bool:

@@ -7,6 +7,7 @@ from functools import cached_property
 from statistics import median
 
 from ....schemas.document import Box
+from ..boxes import Boxed
 from ..page import Line, Page, Word
 
 # Distances without a unit in their name are in font sizes.
@@ -16,7 +17,7 @@ RULE_JOIN_POINTS = 1.2
 
 
 @dataclass(slots=True, eq=False)
-class Phrase:
+class Phrase(Boxed):
     """One or more words that read together, in upright coordinates."""
 
     text: str
@@ -27,18 +28,6 @@ class Phrase:
     size: float
     words: list[Word] = field(default_factory=list)
     is_turned: bool = False  # written across the table's direction
-
-    @property
-    def x(self) -> float:
-        return (self.x0 + self.x1) / 2
-
-    @property
-    def y(self) -> float:
-        return (self.y0 + self.y1) / 2
-
-    @property
-    def width(self) -> float:
-        return self.x1 - self.x0
 
 
 @dataclass(slots=True, eq=False)
