@@ -4,6 +4,7 @@ They are tables because DuckDB 1.1 cannot read a view of an attached file. A pap
 alone, so only the papers in the temporary table `changed_papers` are derived again.
 """
 
+from collections.abc import Callable
 from importlib.resources import files
 from string import Template
 
@@ -28,6 +29,7 @@ _CHARTS_THAT_READ = {
     _RECORDS: charts.CHARTS,
     _RATES: (charts.SUCCESS_BY_MODE, charts.SUCCESS_BY_YEAR, charts.SUCCESS_BY_DEFENCE),
 }
+_FROM_CORRECTIONS = ("store.correction_cells", "store.correction_steps", "corrections")
 
 
 def derive_all(db: Connection, names: Names | None = None) -> None:
@@ -35,8 +37,7 @@ def derive_all(db: Connection, names: Names | None = None) -> None:
     rename_own_results(db, names)
     for table in (PAPERS, EXTRACTIONS, CORRECTIONS):
         db.execute(f"INSERT INTO changed_papers SELECT paper_id FROM {table.name}")
-    for table in DERIVED:
-        _refill(db, table, _derived_query(db, table, names))
+    _derive(db, names, lambda table: "true")
     for chart in charts.CHARTS:
         _refill(db, chart, chart_query(chart))
     db.execute("DELETE FROM changed_papers")
@@ -51,9 +52,9 @@ def derive_changed(db: Connection, names: Names) -> None:
         DELETE FROM store.correction_cells
         WHERE correction_id IN (SELECT correction_id FROM corrections SEMI JOIN changed_papers USING (paper_id))
     """)
-    for table in DERIVED:
-        outdated = "paper_id IN (FROM changed_papers)" if "paper_id" in table.column_names else "false"
-        _refill(db, table, _derived_query(db, table, names), outdated)
+    _derive(
+        db, names, lambda table: "paper_id IN (FROM changed_papers)" if "paper_id" in table.column_names else "false"
+    )
     differing = [query for query, rows in before.items() if db.execute(query).fetchall() != rows]
     for chart in charts.CHARTS:
         if any(chart in _CHARTS_THAT_READ[query] for query in differing):
@@ -78,7 +79,20 @@ def readings(db: Connection) -> str:
     return f"({query.substitute(structure=literal(json_structure(MEASUREMENTS)))})"
 
 
-def _derived_query(db: Connection, table: Relation, names: Names) -> str:
+def _derive(db: Connection, names: Names, outdated: Callable[[Relation], str]) -> None:
+    """Planning the queries is most of a small edit's time, so those that can give no row are left out."""
+    has_papers = bool(db.execute("FROM changed_papers LIMIT 1").fetchall())
+    is_corrected = bool(
+        db.execute("FROM store.corrections SEMI JOIN changed_papers USING (paper_id) LIMIT 1").fetchall()
+    )
+    for table in DERIVED:
+        if has_papers and (is_corrected or table.name not in _FROM_CORRECTIONS):
+            _refill(db, table, _derived_query(db, table, names, is_corrected), outdated(table))
+        else:
+            db.execute(f"DELETE FROM {table.name} WHERE {outdated(table)}")
+
+
+def _derived_query(db: Connection, table: Relation, names: Names, is_corrected: bool) -> str:
     def read(name: str) -> str:
         text = _read("derived", name)
         return text.replace("$readings", readings(db)) if "$readings" in text else text
@@ -86,9 +100,13 @@ def _derived_query(db: Connection, table: Relation, names: Names) -> str:
     query = Template(read(table.name))
     if "corrected" not in query.get_identifiers():
         return query.template
-    corrected = Template(_read("derived", "_corrected")).substitute(
-        as_read=read(f"_{table.name}_as_read"), structure=literal(json_structure(table))
-    )
+    as_read = read(f"_{table.name}_as_read")
+    if is_corrected:
+        template = Template(_read("derived", "_corrected"))
+        corrected = template.substitute(as_read=as_read, structure=literal(json_structure(table)))
+    else:
+        # The second part adds the columns that only a correction fills.
+        corrected = f"SELECT *, false AS is_corrected FROM ({as_read}) UNION ALL BY NAME FROM {table.name} WHERE false"
     return query.substitute(corrected=renamed(db, table, names, corrected))
 
 
