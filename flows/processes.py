@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,15 @@ from typing import IO
 
 # Reads until every writer of its input has gone, which a `kill -9` causes too, then kills its process group.
 _GUARD = "trap '' TERM; read _; kill -s KILL 0"
+_RUN_MODULE = (
+    "import atexit, gc, runpy, sys; gc.set_threshold(50_000); atexit.register(gc.freeze); "
+    "runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
+)
+
+
+def module_command(name: str) -> list[str]:
+    """`python -m name` with fewer garbage collections, which otherwise take a third of Prefect's start."""
+    return [sys.executable, "-P", "-c", _RUN_MODULE, name]
 
 
 @contextmanager

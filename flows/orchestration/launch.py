@@ -9,7 +9,6 @@ import logging
 import os
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -26,7 +25,7 @@ from ...schemas.home import Home
 from ...schemas.settings import load_settings
 from ...warehouse.engine import Row
 from ...warehouse.locks import running_command
-from ..processes import guarded_program
+from ..processes import guarded_program, module_command
 from .relay import IS_RELAYED, Kind, receive
 from .server import Server, prefect_server
 
@@ -77,7 +76,7 @@ class FlowProcess:
         # A file, since the paths to ingest may not fit on a command line.
         with NamedTemporaryFile("w", suffix=".json") as job_file, log_file.open("wb") as errors:
             print(json.dumps(job, default=to_jsonable_python), file=job_file, flush=True)
-            command = [sys.executable, "-m", f"{__package__}.flow_process", job_file.name]
+            command = [*module_command(f"{__package__}.flow_process"), job_file.name]
             with guarded_program(command, environment, subprocess.PIPE, errors) as process:
                 reader = threading.Thread(target=self._read, args=(process.stdout,), daemon=True)
                 reader.start()

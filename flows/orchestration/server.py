@@ -4,7 +4,6 @@ import logging
 import os
 import socket
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from ...schemas.errors import AttackbaseError
 from ...schemas.home import Home
-from ..processes import guarded_program
+from ..processes import guarded_program, module_command
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +60,7 @@ def prefect_server(home: Home, *, ui_port: int | None = None) -> Iterator[Server
     }
     # Prefect would unpack its UI among the installed packages, which may be read-only.
     environment.setdefault("PREFECT_SERVER_UI_STATIC_DIRECTORY", str(home.prefect / "ui"))
-    command = [sys.executable, "-P", "-m", "prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port)]
+    command = [*module_command("prefect"), "server", "start", "--host", "127.0.0.1", "--port", str(port)]
     command += [] if ui_port else ["--no-ui", "--no-scheduler"]
     home.prefect.mkdir(parents=True, exist_ok=True)
     log_file = home.prefect / ("schedule-server.log" if ui_port else "server.log")

@@ -1,5 +1,6 @@
 """Runs jobs in worker processes, so that a crash or a hang costs one paper."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -115,6 +116,7 @@ def in_order(
 
 def _start_worker() -> None:
     die_with_parent()
+    gc.set_threshold(50_000)  # as the command does
     # Pebble's handler would have to wait for MuPDF to return.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     # Whatever a library prints as it crashes would reach the user as noise; the cause is reported instead.

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 import psutil
 import pytest
 from attackbase.extractors.job import Job
-from attackbase.flows.processes import guarded_program
+from attackbase.flows.processes import guarded_program, module_command
 from attackbase.flows.workers import dask as cluster_module
 from attackbase.flows.workers.dask_worker import mine_in_subprocess
 from attackbase.schemas.errors import AttackbaseError, UsageError
@@ -28,7 +28,7 @@ def running_cluster(folder, n_workers):
         log = stack.enter_context((folder / "log").open("wb"))
 
         def start(*arguments):
-            command = [sys.executable, "-P", "-m", "dask", *map(str, (*arguments, *common))]
+            command = [*module_command("dask"), *map(str, (*arguments, *common))]
             return stack.enter_context(guarded_program(command, Program(folder).environment, log, log))
 
         scheduler = start("scheduler", "--port", 0)

@@ -4,13 +4,13 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 from pathlib import Path
 from unittest.mock import patch
 
 import httpx
 import pytest
 from attackbase import flows
+from attackbase.flows.processes import module_command
 from literature import artifact_of, flow_runs, literature, log_of, point_at, task_runs
 from loopback import CHALLENGE_PAGE, SILENCE, Reply, in_turn
 from markdown_it import MarkdownIt
@@ -49,7 +49,7 @@ def test_prefect_yaml_deploys_to_a_pool_whose_worker_retries_a_stage_in_an_outag
     def prefect(*arguments, cwd):
         settings = {"PREFECT_API_URL": prefect_api, "PREFECT_HOME": str(tmp_path / "prefect"), "DO_NOT_TRACK": "1"}
         environment = program.environment | settings | {"ATTACKBASE_PACE": "0", "ATTACKBASE_STARTER": "false"}
-        command = [sys.executable, "-P", "-m", "prefect", "--no-prompt", *arguments]
+        command = [*module_command("prefect"), "--no-prompt", *arguments]
         done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=400)
         assert done.returncode == 0, done.stdout + done.stderr
 
@@ -144,7 +144,7 @@ def test_a_server_that_falls_silent_ends_the_run(program, services, shared_serve
 
 def test_the_death_of_the_private_server_ends_the_run_with_one_line(program, services, migrated_prefect):
     process, children = start_and_reach_a_download_that_hangs(program, services)
-    [server] = [child for child in children if child.cmdline()[1:4] == ["-P", "-m", "prefect"]]
+    [server] = [child for child in children if child.cmdline()[4:7] == ["prefect", "server", "start"]]
     server.send_signal(signal.SIGKILL)
     *logged, last = program.finish(process, 1).stderr.splitlines()
     assert last == "error: the Prefect server stopped answering; what was finished is kept"
