@@ -13,6 +13,9 @@ def main() -> None:
     # Garbage collection during the imports and at exit would take a large part of a reading command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Our matrices are small, and on busy cores BLAS's threads only spin. `measure` runs the user's own model.
+    if "measure" not in sys.argv:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
     try:
