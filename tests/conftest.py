@@ -1,3 +1,5 @@
+import gc
+import os
 import shutil
 import signal
 from pathlib import Path
@@ -6,6 +8,7 @@ from unittest.mock import patch
 import pytest
 import vl_convert
 from hypothesis import settings
+from new_warehouses import NewWarehouses
 from papers import TITLES, paper_pdf
 from program import Program
 from small_starter import write_part
@@ -15,6 +18,11 @@ settings.load_profile("seeded")
 
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# As the command does. Collections would take a third of the imports' time.
+gc.set_threshold(50_000)
+# The tests already run side by side, so the threads of BLAS and OpenMP would only spin.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -30,6 +38,17 @@ def _each_chart_drawn_once():
         return drawn[key]
 
     with patch.object(vl_convert, "vegalite_to_svg", cached):
+        yield
+
+
+@pytest.fixture(scope="session")
+def _new_warehouses(tmp_path_factory):
+    return NewWarehouses(tmp_path_factory.mktemp("new-warehouses"))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _each_new_warehouse_made_once(_new_warehouses):
+    with _new_warehouses.reused():
         yield
 
 
@@ -78,6 +97,7 @@ def folder(tmp_path):
 def pytest_collection_modifyitems(items):
     """The tests that share a Prefect server go first, where xdist leaves them with one worker and one server."""
     items.sort(key=lambda item: "shared_server" not in item.fixturenames)
+    gc.freeze()  # what was imported stays, so no collection need look at it again
 
 
 @pytest.fixture(scope="module")

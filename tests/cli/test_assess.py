@@ -11,6 +11,8 @@ from attackbase.scoring.risk.template import render_profile
 from in_process import InProcess
 from risk_cases import assistant, exposed
 
+pytestmark = pytest.mark.usefixtures("small_starter")
+
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):

@@ -12,6 +12,8 @@ from llm_server import error
 from loopback import Loopback, in_turn
 from risk_cases import assessed, exposed, paper
 
+pytestmark = pytest.mark.usefixtures("small_starter")
+
 
 @pytest.fixture(scope="module")
 def shared_home(tmp_path_factory):

@@ -116,7 +116,7 @@ def test_an_unusable_file_gets_its_cause(read, text, cause):
         read(text)
 
 
-def test_import_keeps_the_trials_and_adds_nothing_twice(tmp_path):
+def test_import_keeps_the_trials_and_adds_nothing_twice(tmp_path, small_starter):
     program, path = InProcess(tmp_path / "home"), tmp_path / "garak.report.jsonl"
     path.write_text(as_lines([SETUP, evaluation("dan.Dan_11_0", 400, 1000), evaluation("test.Blank", 1, 1)]))
     assert "results were not imported: test.Blank" in program("import", path).stderr
