@@ -53,11 +53,12 @@ def base_url(tmp_path):
         host = f"127.0.0.1:{probe.getsockname()[1]}"
     ollama = str(Path(FOLDER, "ollama/bin/ollama"))
     environment = os.environ | {"OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1", "HOME": str(tmp_path)}
+    environment["OLLAMA_FLASH_ATTENTION"] = "0"  # which is slower on a CPU
     (tmp_path / "Modelfile").write_text(MODELFILE.format(weights=Path(FOLDER, "weights")))
     with (tmp_path / "log").open("wb") as log, guarded_program([ollama, "serve"], environment, log, log):
         wait_for(lambda: is_up(f"http://{host}"))
         with guarded_program(
-            [ollama, "create", "tiny", "-f", str(tmp_path / "Modelfile")], environment, log, log
+            [ollama, "create", "tiny", "--quantize", "q8_0", "-f", str(tmp_path / "Modelfile")], environment, log, log
         ) as create:
             assert create.wait() == 0
         yield f"http://{host}/v1"
