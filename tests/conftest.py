@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 from unittest.mock import patch
 
+import certifi
 import pytest
 import vl_convert
 from hypothesis import settings
@@ -41,6 +42,15 @@ def _each_chart_drawn_once():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _one_root_certificate(tmp_path_factory):
+    """Each new HTTP client takes 40 ms to load all of them, and no test reaches a server that has one."""
+    path = tmp_path_factory.mktemp("certificates") / "one.pem"
+    path.write_text("".join(certifi.contents().partition("-----END CERTIFICATE-----\n")[:2]))
+    with patch.dict(os.environ, SSL_CERT_FILE=str(path)):
+        yield
+
+
 @pytest.fixture(scope="session")
 def _new_warehouses(tmp_path_factory):
     return NewWarehouses(tmp_path_factory.mktemp("new-warehouses"))
@@ -60,7 +70,7 @@ def _starter_part(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def small_starter(_starter_part):
-    """A sixteenth of the starter data takes its place, in this process."""
+    """A sixteenth of the starter data takes its place, in this process and in a `Program`."""
     with patch("attackbase.warehouse.starter.FOLDER", _starter_part):
         yield
 

@@ -15,6 +15,7 @@ from attackbase.extractors.llm.replies import Extraction
 from attackbase.extractors.parse import parse
 from attackbase.schemas.home import Home
 from attackbase.warehouse.starter import starter_papers
+from in_process import InProcess
 from llm_server import extraction, pick, right_answer
 from papers import RATES, TITLES, paper_pdf
 
@@ -27,7 +28,8 @@ def script(monkeypatch):
     return import_module
 
 
-def test_kept_readings_rebuild_the_rows_with_no_model(script, program, folder, tmp_path):
+def test_kept_readings_rebuild_the_rows_with_no_model(script, folder, tmp_path):
+    program = InProcess(tmp_path / "home")
     program("ingest", folder, "--batch", "--no-starter")
     for _ in ("extraction", "validation"):
         program("batch", "export", path := tmp_path / "batch.jsonl")

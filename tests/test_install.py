@@ -72,6 +72,8 @@ def test_the_demo_and_the_web_app_run_from_the_wheel(wheel, tmp_path):
     assert Path(origin.strip()).resolve().is_relative_to(packages.resolve())
     output = run(place / "bin" / "attackbase", "demo", "--home", tmp_path / "home", cwd=tmp_path)
     assert re.search(r"Leaky Patient Models +membership_inference .* 41\.8%", output)
+    # The only report on the whole of the starter data.
+    assert (tmp_path / "home/demo/starter/report.html").read_text(encoding="utf-8").count("<svg") > 9
 
     command = [place / "bin" / "attackbase", "serve", "--port", "0", "--home", tmp_path / "home" / "demo"]
     with subprocess.Popen(command, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as server:

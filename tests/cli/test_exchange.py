@@ -17,8 +17,6 @@ def libraries(done):
 
 def test_own_results_go_in_and_out_without_the_mining_libraries(tmp_path):
     program, traced = InProcess(tmp_path / "home"), Program(tmp_path / "home", PYTHONPROFILEIMPORTTIME="1")
-    program("import", EXAMPLE, "--system", "first")  # here, where a new home gets the small starter data
-    program("import", "--remove", "first")
     imported = traced("import", EXAMPLE, "--system", "=mine")
     assert imported.stdout == "=mine: 5 new, 0 unchanged, 0 removed\n"
     assert libraries(imported) & {"prefect", "pymupdf", "pandera"} == {"pandera"}

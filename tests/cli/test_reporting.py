@@ -4,7 +4,7 @@ from program import Program
 from rated_papers import make_warehouse, paper, result
 
 
-def test_a_new_home_reports_on_the_starter_data_with_no_data_frame_library(tmp_path):
+def test_a_new_home_reports_on_the_starter_data_with_no_data_frame_library(tmp_path, small_starter):
     path = tmp_path / "new folder" / "trends.html"
     done = Program(tmp_path / "home", PYTHONPROFILEIMPORTTIME="1")("report", "-o", path, "--domain", "CV")
     assert done.stdout == f"{path}\n"

@@ -6,8 +6,9 @@ import sys
 import time
 
 import psutil
-from attackbase.warehouse import connect
+from attackbase.warehouse import connect, starter
 from attackbase.warehouse.engine import select
+from small_starter import WHOLE
 
 # Nothing listens on port 1, so a test reaches only the services that it sets up.
 OFFLINE = {
@@ -18,6 +19,13 @@ OFFLINE = {
     },
 }
 _SETTINGS = ("ATTACKBASE_", "OPENAI_", "OPENALEX_", "PREFECT_", "S2_")
+_WITH_OTHER_STARTER = """
+from pathlib import Path
+from attackbase.cli import main
+from attackbase.warehouse import starter
+starter.FOLDER = Path({!r})
+main()
+"""
 
 
 class Program:
@@ -27,7 +35,10 @@ class Program:
         self.environment = inherited | OFFLINE | {"ATTACKBASE_HOME": str(home), **environment}
 
     def start(self, *arguments, **options):
-        command = [sys.executable, "-P", "-m", "attackbase.cli", *map(str, arguments)]
+        entry = ("-m", "attackbase.cli")
+        if starter.FOLDER != WHOLE:
+            entry = ("-c", _WITH_OTHER_STARTER.format(str(starter.FOLDER)))
+        command = [sys.executable, "-P", *entry, *map(str, arguments)]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(command, env=self.environment, text=True, start_new_session=True, **pipes | options)
 
