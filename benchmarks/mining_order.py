@@ -37,28 +37,36 @@ from attackbase.warehouse.engine import Row, attach, select
 
 LIMITS = (0.05, 0.03)  # the first is the stated error
 LEAST_PAPERS = 3
-STEP = 25
 ROUND = SearchSettings.model_fields["max_papers"].default
 SUBSET_SHARE = 0.8
 
 
 class Base:
-    """The warehouse in memory. Only the papers in its table `papers` vote."""
+    """The warehouse in memory. Only the papers that it holds vote."""
 
     def __init__(self, home: Home) -> None:
         self.db = duckdb.connect(config={"threads": 1})
         attach(self.db, home.warehouse, "whole", "READ_ONLY")
         self.db.execute(f"CREATE TABLE measurements AS FROM whole.measurements WHERE {CANDIDATES} ORDER BY family")
+        self._whole = Estimator(self.db.cursor().execute("USE whole"))
 
-    def hold(self, papers: list[Row]) -> None:
+    def hold(self, papers: list[Row]) -> set[str]:
+        paper_ids = [paper["paper_id"] for paper in papers]
         query = "CREATE OR REPLACE TABLE papers AS FROM whole.papers WHERE paper_id IN (SELECT unnest(?::VARCHAR[]))"
-        self.db.execute(query, [[paper["paper_id"] for paper in papers]])
+        self.db.execute(query, [paper_ids])
+        return set(paper_ids)
 
     def rates(self, papers: list[Row], cells: list[Cell]) -> list[float]:
-        self.hold(papers)
+        held = self.hold(papers)
+
+        # A paper's results do not depend on the other papers, so they are read only once.
+        def held_results(question: Question) -> tuple[list, str]:
+            results, where = self._whole._results(question)
+            return [result for result in results if result.paper_id in held], where
+
         estimator = Estimator(self.db)
         estimator.fit = fit_models(self.db, ["record"]) if count_papers(self.db) >= FEWEST_PAPERS else Fit()
-        estimator.snapshot = ""
+        estimator.snapshot, estimator._results = "", held_results
         return [estimator.estimate(Question.parse(**cell._asdict())).success_rate for cell in cells]
 
 
@@ -91,13 +99,13 @@ def mined_by_worth(base: Base, papers: list[Row]) -> list[Row]:
 
 def error_curve(base: Base, order: list[Row], cells: list[Cell], truth: list[float]) -> dict[int, float]:
     curve = {}
-    for n in range(STEP, len(order), STEP):
+    for n in range(ROUND, len(order), ROUND):
         curve[n] = fmean(abs(found - true) for found, true in zip(base.rates(order[:n], cells), truth, strict=True))
     return curve | {len(order): 0.0}
 
 
 def papers_needed(curve: dict[int, float], limit: float) -> float:
-    """Between two steps, the error is taken to fall evenly."""
+    """Between two rounds, the error is taken to fall evenly."""
     if not (too_few := [n for n, error in curve.items() if error > limit]):
         return min(curve)
     before = max(too_few)

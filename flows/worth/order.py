@@ -17,6 +17,7 @@ from .cells import UNCLEAR, Cell, is_survey, suggested_cells
 
 # A mean's error falls as n ** -0.5, so one more paper lowers it by about n ** -1.5.
 _DECAY = 1.5
+_DOMAIN_FACTOR = 0.25  # a domain's estimate leans on its family's, so it gains less from a paper of its own
 _SURVEY_FACTOR = 0.1
 _PROFILE_FACTOR = 3
 _RECENCY_HALF_LIFE = 2  # years
@@ -44,7 +45,8 @@ class Coverage:
             self._n_expected[cell] += self._chance(cell)
 
     def gain(self, cell: Cell) -> float:
-        return self._chance(cell) * (1 + self.n_papers[cell] + self._n_expected[cell]) ** -_DECAY
+        n_papers = self.n_papers[cell] + self._n_expected[cell]
+        return self._chance(cell) * (1 + n_papers) ** -_DECAY * (_DOMAIN_FACTOR if cell.domain else 1)
 
     def _chance(self, cell: Cell) -> float:
         """Without it, a cell that papers only seem to fill would stay empty and draw more of them for ever."""
