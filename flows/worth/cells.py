@@ -53,12 +53,13 @@ def suggested_cells(title: str | None, abstract: str | None) -> tuple[Cell, ...]
         return (UNCLEAR,)
     usual = Domain.NLP if family in _TEXT_FAMILIES else Domain.VISION
     cells = [Cell(family), Cell(family, domain=_domain(in_title) or _domain(in_all) or usual)]
-    if Mode.PHYSICAL in in_all.get("mode", ()):
+    # Other families seldom have these two cells, and a passing word would put a paper into an empty one.
+    setting = in_all if family in (Family.EVASION, Family.JAILBREAK) else in_title
+    if Mode.PHYSICAL in setting.get("mode", ()):
         cells.append(Cell(family, Mode.PHYSICAL))
-    named = in_all.get("defence", ())
-    if Defence.ADVERSARIAL_TRAINING in named:
+    if Defence.ADVERSARIAL_TRAINING in setting.get("defence", ()):
         cells.append(Cell(family, defence=Defence.ADVERSARIAL_TRAINING))
-    if Defence.OTHER in named or "defence" in in_title.get("stance", ()):
+    if Defence.OTHER in in_all.get("defence", ()) or "defence" in in_title.get("stance", ()):
         cells.append(Cell(family, defence=Defence.OTHER))
     return tuple(cells)
 
