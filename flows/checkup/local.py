@@ -33,7 +33,7 @@ def check_disk(home: Home, settings: Settings) -> Finding:
     # A run changes a copy of the warehouse.
     least = _MIN_SPARE_BYTES + (home.warehouse.stat().st_size if home.warehouse.exists() else 0)
     wanted = least + settings.max_papers * _BYTES_PER_PAPER
-    detail = f"{free / 1e6:,.0f} MB free in {folder}; a refresh takes up to about {wanted / 1e6:,.0f} MB"
+    detail = f"{free / 1e6:,.0f} MB free in {folder}; each round of a refresh takes up to about {wanted / 1e6:,.0f} MB"
     if free >= wanted:
         return ok("disk", detail)
     return (failed if free < least else warning)("disk", detail, "Free some space, or move the home (--home).")

@@ -37,7 +37,7 @@ _OF_ONE_REQUEST = (FailureKind.FAILED, FailureKind.PARTIAL)
 def follow_citations(settings: Settings, sightings: Sightings, files: Files, journal: Journal) -> int:
     """Adds the papers on topic that mined ones cite or are cited by. Returns how many were new."""
     graphs = _Graphs("citations", settings, journal)
-    if not (graphs.working and settings.max_followed):
+    if not graphs.working:
         return 0
     followed = FollowedPapers(files.home, files.papers.resolve)
     marks = followed.since(files.first_run_at.timestamp())

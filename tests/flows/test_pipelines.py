@@ -110,7 +110,8 @@ def test_papers_that_only_dblp_finds_get_their_pdfs_by_landing_page_or_doi(progr
     services.pdfs = {"page": page, "a": paper_pdf(TITLES[0]), "b": paper_pdf(TITLES[1])}
     look_up, nothing = services.handlers["openalex"], openalex_api([])
     services.handlers["openalex"] = lambda request: (look_up if "doi:" in request.path else nothing)(request)
-    summaries = [refresh(program, services, sources=["dblp", "openalex"], screening=False) for _ in range(2)]
+    given = {"sources": ["dblp", "openalex"], "screening": False, "max_followed": 0}
+    summaries = [refresh(program, services, **given) for _ in range(2)]
     assert [(each["n_mined"], each["n_no_pdf"]) for each in summaries] == [(2, 1), (0, 0)]
     assert sum("doi:" in request.path for request in services.requests) == 2
 
