@@ -148,7 +148,7 @@ def test_status_tells_the_order_and_why_from_stored_counts_topics_and_profiles(p
     )
     before = home.warehouse.read_bytes()
     said = program("status", "--next", "2").stdout
-    assert "Ferns\n      your topic; a profile's domain; evasion in vision has 0 papers" in said and "Moths" not in said
+    assert "Ferns\n      your topic; a profile's domain; evasion has 0 papers" in said and "Moths" not in said
     assert home.warehouse.read_bytes() == before
 
 
