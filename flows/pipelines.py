@@ -17,6 +17,7 @@ from .stages.choose_files import (
     choose_left_behind,
     choose_outdated,
     forget_broken_files,
+    forget_lost_downloads,
 )
 from .stages.digest import begin_digest, write_digest
 from .stages.download import discard_damaged_downloads, download_papers
@@ -105,6 +106,8 @@ def _screen_download_and_mine(run: Run, step: Step, paper_ids: set[str] | None, 
     if settings.dry_run:
         step(preview_downloads, paper_ids, settings, files, journal, retry_failed=retry_failed)
         return
+    if settings.download:
+        forget_lost_downloads(settings, files, journal, retry_failed=retry_failed)
     if paper_ids is None and settings.download:
         step(look_up_missing_links, settings, run.sightings, files, journal)
         step(count_citations, settings, files, journal)

@@ -15,6 +15,10 @@ class OverBudgetError(AttackbaseError):
     """The request was not sent, since it might have passed the limit."""
 
 
+class TooDearError(OverBudgetError):
+    """It might pass the limit all by itself. Smaller requests can still be sent."""
+
+
 @dataclass(slots=True)
 class Reservation:
     """It is charged in full, unless the call is known to have cost less."""
@@ -60,7 +64,8 @@ class Budget:
 
     def _check(self, worst: float) -> None:
         if not self._allows(worst):
-            raise OverBudgetError(f"stopped at max_cost, since the next call may cost up to ${worst:.2f}")
+            kind = TooDearError if worst > (self.limit or 0) else OverBudgetError
+            raise kind(f"stopped at max_cost, since the next call may cost up to ${worst:.2f}")
 
     def _worst_cost(self, request: Request, *, is_batch: bool = False) -> float:
         return self._price.of(request.max_tokens, self._max_reply_tokens, is_batch=is_batch) if self._price else 0.0

@@ -23,6 +23,7 @@ _ANSWER = TypeAdapter(Answer)
 def write_answer(home: Home, request_key: str, answer: Answer) -> None:
     content = json.dumps({"format": _ANSWER_FORMAT, **asdict(answer)}).encode()
     write_atomically(home.reply_file(request_key), content, home.scratch)
+    home.failure_mark(request_key).unlink(missing_ok=True)
 
 
 def read_answer(home: Home, request_key: str) -> Answer | None:

@@ -51,17 +51,20 @@ class Answer:
     cache_write_tokens: int = 0  # those of the input that the server stored, at a higher price
 
 
+def _token_count(stated: Any) -> int | None:
+    """An impossible count is unknown. It would lift `max_cost`, or not fit the warehouse."""
+    return int(stated) if stated is not None and 0 <= float(stated) < 2**31 else None
+
+
 def read_completion(body: Any, *, is_batch: bool) -> Answer:
     """Raises ValueError if `body` is no chat completion."""
     try:
         choice, usage = body["choices"][0], body.get("usage") or {}
         message, ending = choice["message"], choice.get("finish_reason")
         content = message.get("refusal") or message.get("content") or ""
-        tokens = [
-            None if usage.get(name) is None else int(usage[name]) for name in ("prompt_tokens", "completion_tokens")
-        ]
-        n_written = int((usage.get("prompt_tokens_details") or {}).get("cache_write_tokens") or 0)
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        tokens = [_token_count(usage.get(name)) for name in ("prompt_tokens", "completion_tokens")]
+        n_written = _token_count((usage.get("prompt_tokens_details") or {}).get("cache_write_tokens")) or 0
+    except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
         raise ValueError("the reply is no chat completion") from error
     is_refused = message.get("refusal") or ending == "content_filter"
     outcome = "refused" if is_refused else "truncated" if ending == "length" else "complete"

@@ -104,6 +104,9 @@ class Home:
     def export_mark(self, request_key: str) -> Path:
         return self.root / "replies" / f"{request_key}.exported"
 
+    def failure_mark(self, request_key: str) -> Path:
+        return self.root / "replies" / f"{request_key}.failed"
+
     def paper_file(self, sha256: str) -> Path:
         return self.paper_copies / sha256[:2] / sha256
 

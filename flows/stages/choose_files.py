@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from ...extractors.versions import extractor_version, parser_for, parser_version
 from ...schemas.errors import PaperError
-from ...schemas.relations import PAPERS
+from ...schemas.relations import LLM_QUEUE, PAPERS
 from ...schemas.settings import Settings
-from ...schemas.vocabulary import DocumentStatus, Extractor
+from ...schemas.vocabulary import DocumentStatus, Extractor, PaperStatus
 from ...sources.download import HEADER_WINDOW
 from ...warehouse.engine import Row
+from ..state.cache import has_whole_copy
 from ..state.files import Files
 from ..state.inputs import PaperFile, folder_fault, identify, printable
 from ..state.journal import Journal
@@ -89,12 +90,25 @@ def choose_left_behind(files: Files) -> list[PaperFile]:
     known = files.documents.keys() | {row["sha256"] for row in files.extractions.values()}
     found = []
     for path in sorted(files.home.paper_copies.glob("??/" + "?" * 64)):
-        if path.name not in known and path.stat().st_mtime < files.first_run_at.timestamp():
+        is_left = path.name not in known and path.stat().st_mtime < files.first_run_at.timestamp()
+        if is_left and has_whole_copy(files.home, path.name):
             with path.open("rb") as file:
                 is_text = b"%PDF-" not in file.read(HEADER_WINDOW)
             name = f"{path.name[:12]}.{'txt' if is_text else 'pdf'}"
             found.append(PaperFile(path, name, path.name, is_text, name))
     return found
+
+
+def forget_lost_downloads(settings: Settings, files: Files, journal: Journal, *, retry_failed: bool) -> None:
+    """A file that is yet to be mined, and whose copy was deleted or damaged, is downloaded again."""
+    for file in choose_downloads(None, settings, files, journal, retry_failed=retry_failed).due:
+        paper, is_mined = files.paper_of(file.sha256), files.documents[file.sha256]["status"] == DocumentStatus.MINED
+        if paper["pdf_urls"] and not is_mined and not has_whole_copy(files.home, file.sha256):
+            with journal.unit():
+                files.set_paper_status(file.sha256, PaperStatus.WAITING)
+                files.documents.delete(file.sha256)
+                journal.remove(LLM_QUEUE, file.sha256)
+                journal.clear_failures(file.subject, file.sha256)
 
 
 def forget_broken_files(files: Files, journal: Journal) -> None:

@@ -81,6 +81,7 @@ def discard_damaged_downloads(settings: Settings, files: Files, journal: Journal
         if paper["pdf_urls"] and (damage := re.match("the PDF is (truncated|damaged)", failure["cause"])):
             with journal.unit():
                 files.documents.delete(document["sha256"])
+                files.home.paper_file(document["sha256"]).unlink(missing_ok=True)  # or a rebuild would take it up
                 journal.clear_failures(subject)
                 history, paper_id = DownloadHistory(paper, files.home, settings), paper["paper_id"]
                 is_last = (n_tries := history.add("damaged")) >= MAX_DAMAGED_DOWNLOADS

@@ -12,13 +12,13 @@ from ...schemas.errors import PaperError
 from ...schemas.settings import Settings
 from ...schemas.vocabulary import DocumentStatus, Extractor, PaperStatus
 from ...warehouse.engine import Row
-from ..state.cache import write_once
+from ..state.cache import read_parse, write_once
 from ..state.files import Files
 from ..state.inputs import PaperFile
 from ..state.journal import Journal
 from ..state.papers import citation_row
 from ..workers.dask import dask_workers
-from ..workers.local import in_order, local_workers
+from ..workers.local import WorkerError, in_order, local_workers
 from .load import extraction_id_of, load_file
 
 log = logging.getLogger(__name__)
@@ -71,13 +71,14 @@ class Miner:
             for file, outcome in in_order(workers, jobs(), on_done):
                 with self.journal.unit():
                     if isinstance(outcome, PaperError):
+                        is_final = not isinstance(outcome, WorkerError) or self._has_failed_before(file)
                         for each in (file, *file.copies):
-                            self.record_failure(each, str(outcome))
+                            self.record_failure(each, str(outcome), is_final=is_final)
                     else:
                         self._record_success(file, outcome)
                     due.remove(file)
 
-    def record_failure(self, file: PaperFile, cause: str) -> None:
+    def record_failure(self, file: PaperFile, cause: str, *, is_final: bool = True) -> None:
         files, document = self.files, self.files.documents.get(file.sha256, {})
         if not document or document["status"] == DocumentStatus.WAITING:
             paper_id = files.papers.join(
@@ -86,14 +87,16 @@ class Miner:
             files.documents.put(self._document(file) | {"paper_id": paper_id, "status": DocumentStatus.FAILED})
         files.set_paper_status(file.sha256, PaperStatus.FAILED)
         about = {"paper_id": files.paper_of(file.sha256)["paper_id"], "sha256": file.sha256, "stage": "parse"}
-        self.journal.fail(file.subject, file.name, cause, **about, conditions=parse_conditions(file, self.settings))
+        conditions = parse_conditions(file, self.settings) if is_final else None
+        self.journal.fail(file.subject, file.name, cause, **about, conditions=conditions)
+
+    def _has_failed_before(self, file: PaperFile) -> bool:
+        return any((row["sha256"], row["stage"]) == (file.sha256, "parse") for row in self.journal.failures.values())
 
     def _job(self, file: PaperFile) -> Job:
         settings, home = self.settings, self.files.home
-        parsed = home.parsed_file(file.sha256, self.parser)
-        if is_parsed := parsed.exists():
-            content = parsed.read_bytes()
-        else:
+        is_parsed = bool(content := read_parse(home, file.sha256, self.parser))
+        if not content:
             write_once(home, home.paper_file(file.sha256), content := _content(file))
         extractor = Extractor.RULES if settings.mixed else settings.chosen_extractor
         return Job(content, is_parsed, file.is_text, settings.ocr, settings.max_pages, extractor, self.models)

@@ -77,10 +77,11 @@ def _harvest(service: Service, home: Home, settings: Settings, sightings: Sighti
         except SourceError as error:
             row |= {"outcome": error.kind.value, "message": str(error)}
             n_failed += 1
-            # One range that always fails must not hide the later ones. Two in a row mean that the service is down.
+            # A range that always fails must not hide the later ones. Two in a row mean that the service is down,
+            # unless that has lasted.
             if error.kind is not FailureKind.PARTIAL and (has_just_failed or error.kind is not FailureKind.FAILED):
                 break
-            has_just_failed = error.kind is FailureKind.FAILED
+            has_just_failed = error.kind is FailureKind.FAILED and not _is_lasting(row, earlier)
         else:
             has_just_failed = False
     # A later year that was read shows that the service is up.

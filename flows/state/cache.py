@@ -1,7 +1,10 @@
 """The home's content-addressed files: copies of papers and their parses."""
 
+import gzip
+import hashlib
 import re
 import shutil
+import zlib
 from pathlib import Path
 
 from ...extractors.versions import parser_version
@@ -16,8 +19,25 @@ def write_file(home: Home, path: Path, content: bytes) -> None:
 
 
 def write_once(home: Home, path: Path, content: bytes) -> None:
-    if not path.exists():
+    """Also replaces a file that has been damaged since."""
+    if not (path.exists() and path.read_bytes() == content):
         write_file(home, path, content)
+
+
+def read_parse(home: Home, sha256: str, parser: str) -> bytes | None:
+    """None also for a damaged file, so that the paper is parsed again."""
+    try:
+        packed = home.parsed_file(sha256, parser).read_bytes()
+        return packed if gzip.decompress(packed) else None
+    except (OSError, EOFError, zlib.error):
+        return None
+
+
+def has_whole_copy(home: Home, sha256: str) -> bool:
+    try:
+        return hashlib.sha256(home.paper_file(sha256).read_bytes()).hexdigest() == sha256
+    except OSError:
+        return False
 
 
 def clear_leftovers(home: Home, keep_versions: set[str]) -> None:

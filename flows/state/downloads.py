@@ -22,10 +22,14 @@ _FIRST_WAIT_DAYS, _LONGEST_WAIT_DAYS = 7, 180
 
 
 class Backoff:
-    """When to look again for a PDF that was not open. Each look in vain doubles the wait."""
+    """When to try again what gave nothing. The first `n_prompt` tries cause no wait, and each later one doubles it."""
 
-    def __init__(self, home: Home, path: Path) -> None:
-        self._home, self._path = home, path
+    def __init__(self, home: Home, path: Path, n_prompt: int = 0) -> None:
+        self._home, self._path, self._n_prompt = home, path, n_prompt
+
+    @classmethod
+    def of_request(cls, request_key: str, home: Home) -> "Backoff":
+        return cls(home, home.failure_mark(request_key), n_prompt=2)
 
     @classmethod
     def of_look_ups(cls, paper_id: str, home: Home) -> "Backoff":
@@ -36,11 +40,14 @@ class Backoff:
         return self._path.exists()
 
     @property
+    def n_days(self) -> int:
+        """The wait after the last try."""
+        n_waits = self._path.stat().st_size - self._n_prompt if self.has_begun else -1
+        return min(_FIRST_WAIT_DAYS * 2**n_waits, _LONGEST_WAIT_DAYS) if n_waits >= 0 else 0
+
+    @property
     def is_waiting(self) -> bool:
-        if not self.has_begun:
-            return False
-        mark = self._path.stat()
-        return time.time() - mark.st_mtime < min(_FIRST_WAIT_DAYS * 2**mark.st_size, _LONGEST_WAIT_DAYS) * 24 * 3600
+        return bool(self.n_days) and time.time() - self._path.stat().st_mtime < self.n_days * 24 * 3600
 
     def extend(self) -> None:
         write_file(self._home, self._path, bytes(self._path.stat().st_size + 1 if self.has_begun else 0))

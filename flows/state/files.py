@@ -6,6 +6,7 @@ from ...schemas.home import Home
 from ...schemas.relations import DOCUMENTS, EXTRACTIONS, LLM_QUEUE
 from ...schemas.vocabulary import PaperStatus
 from ...warehouse.engine import Connection, Row, select
+from .cache import read_parse
 from .citations import CitationCounts
 from .journal import Journal, Table
 from .papers import Papers
@@ -18,7 +19,7 @@ class Files:
         self.documents = Table(DOCUMENTS, select(db, "FROM documents"), journal)
         self.extractions = Table(EXTRACTIONS, select(db, f"FROM {EXTRACTIONS.name}"), journal)
         queue = select(db, f"FROM {LLM_QUEUE.name} ORDER BY run_id, sha256")
-        parsed = (row for row in queue if home.parsed_file(row["sha256"], row["parser_version"]).exists())
+        parsed = (row for row in queue if read_parse(home, row["sha256"], row["parser_version"]))
         self.llm_queue = Table(LLM_QUEUE, parsed, journal)
         self.lost_parses: set[str] = {row["sha256"] for row in queue} - self.llm_queue.keys()
         first_run = select(db, "SELECT min(started_at) AS start FROM runs")[0]["start"]

@@ -18,6 +18,7 @@ from ...schemas.errors import AttackbaseError, PaperError, UsageError
 from ...schemas.settings import Settings
 from ..state.journal import TransientError
 from .dask_worker import mine_in_subprocess, mining_version, mismatch, stop_idle_processes
+from .local import WorkerError
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -80,7 +81,7 @@ class DaskWorkers:
         try:
             return future.result()
         except KilledWorker:
-            return PaperError("each Dask worker that took it died")
+            return WorkerError("each Dask worker that took it died")
         except (CancelledError, OSError) as error:
             raise self._lost() from error
         except ImportError as error:

@@ -29,6 +29,10 @@ _MAX_HELD_BACK = 200
 _SECONDS_BETWEEN_CHECKS = 2
 
 
+class WorkerError(PaperError):
+    """The cause may be the machine, which was busy or out of memory or disk, so the file gets a second try."""
+
+
 class Workers(Protocol):
     def capacity(self) -> int:
         """How many jobs can run at once. Raises when none can any more."""
@@ -70,11 +74,11 @@ class LocalWorkers:
         except PaperError as error:
             return error
         except TimeoutError:
-            return PaperError(f"reading it took more than {self.max_seconds:g} seconds (the setting max_seconds)")
+            return WorkerError(f"reading it took more than {self.max_seconds:g} seconds (the setting max_seconds)")
         except ProcessExpired as error:
-            return PaperError(f"it crashed the process that read it (exit status {error.exitcode})")
+            return WorkerError(f"it crashed the process that read it (exit status {error.exitcode})")
         except Exception as error:
-            return PaperError(f"it could not be read ({type(error).__name__}: {error})")
+            return WorkerError(f"it could not be read ({type(error).__name__}: {error})")
 
 
 @contextmanager

@@ -124,6 +124,15 @@ def test_what_an_expired_batch_left_is_sent_again(program, api, night, finish):
     finish()
 
 
+def test_a_request_that_every_batch_rejects_is_soon_sent_only_rarely(program, api, night):
+    night()
+    for status in (3, 3, 3, 0):
+        api.finish(fails=lambda line: TITLES[0] in str(line) and (400, "invalid_prompt"))
+        program("remine", "--batch", status=status)
+    assert len(api.batches) == 3
+    assert "(invalid_prompt): it is tried again in 7 days" in program.column("SELECT cause FROM failures")[0]
+
+
 def test_open_batches_stay_within_the_queued_tokens(api, night, finish):
     assert [night(llm_batch_tokens=1)["n_submitted"] for _ in range(2)] == [1, 1]
     finish(llm_batch_tokens=1)

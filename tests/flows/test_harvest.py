@@ -115,6 +115,12 @@ def test_one_failing_year_costs_no_later_one_and_two_end_the_search(home, servic
     assert rows(home, "SELECT since, outcome FROM harvests") == [(date(min(bad_years), 1, 1), "failed")]
 
 
+def test_two_years_that_always_fail_do_not_hide_the_later_ones_for_good(home, services):
+    api = services.handlers["openalex"]
+    services.handlers["openalex"] = lambda r: Reply(status=500) if window(r)[0].year in (2023, 2024) else api(r)
+    assert [search(home, services, "openalex").counts["n_found"] for _ in range(4)] == [0, 0, 0, 1]
+
+
 def test_a_lasting_error_in_one_year_stops_making_runs_partial_and_is_still_tried(home, services):
     api, gap = services.handlers["openalex"], as_json({"meta": {"count": 1}, "results": []})
     services.handlers["openalex"] = lambda request: gap if window(request)[0].year == 2023 else api(request)

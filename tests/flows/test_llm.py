@@ -2,15 +2,19 @@
 
 import itertools
 import json
+import os
 import threading
 import time
+from unittest.mock import patch
 
 import pytest
 from attackbase.flows import commands
+from attackbase.llm.budget import Budget
 from attackbase.schemas import AttackbaseError
 from llm_server import (
     COST_OF_A_CALL,
     KEY,
+    BatchApi,
     answer,
     as_reply,
     completion,
@@ -146,6 +150,64 @@ def test_a_server_that_keeps_failing_costs_one_paper_until_the_next_run(program,
     assert (ingest()["n_failed"], mined_titles(program)) == (1, [TITLES[1]])
     server.handler = answer
     assert ingest()["n_mined"] == 1
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        error(400, None, "half a character: \ud83d, and a \x00"),
+        as_reply(completion("\ud83d")),
+        *(
+            as_reply(completion(extraction()) | {"usage": {"prompt_tokens": n, "completion_tokens": n}})
+            for n in (1e30, float("inf"), -(10**9))
+        ),
+        as_reply(completion(extraction(pick("T0 r0-99999999999 c1", attack=-1), pick(attack=10**30)))),
+    ],
+)
+def test_a_freak_reply_holds_up_no_other_paper(program, ingest, server, reply):
+    server.handler = for_first_paper(reply)
+    assert 0 < ingest(max_cost=5)["cost_usd"] < 5
+    assert TITLES[1] in mined_titles(program)
+
+
+def test_a_reply_that_always_breaks_off_is_soon_bought_only_rarely(program, ingest, server):
+    server.handler = for_first_paper(FAULTS["short of its length"])
+    ingest(max_cost=5)
+    for status in (3, 3, 0):
+        program("remine", "--max-cost", 5, status=status)
+    assert len(server.requests) == 2 + 3
+    [mark] = program.home.glob("replies/*.failed")
+    os.utime(mark, (0, time.time() - 8 * 24 * 3600))
+    program("remine", "--max-cost", 5)
+    assert len(server.requests) == 2 + 4
+    assert "again in 14 days" in program.column("SELECT cause FROM failures")[0]
+    server.handler = answer
+    assert (ingest()["n_mined"], mark.exists()) == (1, False)
+
+
+def test_papers_that_failed_before_do_not_stop_the_run(ingest, server, monkeypatch):
+    monkeypatch.setattr("attackbase.flows.stages.llm.live._MAX_FAILED_IN_A_ROW", 2)
+    server.handler = lambda _: error(400, None)
+    with pytest.raises(AttackbaseError, match="2 papers in a row"):
+        ingest()
+    assert ingest()["n_failed"] == 2
+
+
+@pytest.mark.parametrize("batch", [False, True])
+def test_a_request_dearer_than_max_cost_holds_up_no_other(program, folder, ingest, server, batch):
+    (folder / "0.pdf").write_bytes(
+        paper_pdf(TITLES[0], rows=tuple((f"Attack {n}" * 2, "1.5", "2.5") for n in range(19)))
+    )
+    server.handler = lambda _: error(400, None)
+    prices = {"llm_input_price": 0.8, "llm_output_price": 0, "llm_validation": False}  # a dollar a million bytes
+    with patch.object(Budget, "_check", autospec=True, side_effect=Budget._check) as check:
+        ingest(**prices)
+    large, small = (call.args[1] / (1 + batch) for call in check.call_args_list)
+    server.handler = api = BatchApi()
+    for _ in range(2):
+        summary = ingest(max_cost=(large + small) / 2, batch=batch, **prices)
+        api.finish()
+    assert (mined_titles(program), "max_cost" in summary["message"]) == ([TITLES[1]], True)
 
 
 def test_an_invalid_reply_is_asked_again(program, ingest, server):

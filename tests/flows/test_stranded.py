@@ -4,6 +4,7 @@ import os
 import shutil
 import time
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 from attackbase.flows import pipelines, read_status
@@ -69,6 +70,34 @@ def test_queued_files_whose_parses_were_deleted_are_parsed_again(program, servic
     assert refresh(program, services, "arxiv", extractor="llm", batch=True)["n_pending"] == 2
     shutil.rmtree(program.home / "parsed")
     assert refresh(program, services, "arxiv", extractor="llm", batch=True)["n_pending"] == 2
+
+
+@pytest.mark.parametrize(("emptied", "n_downloads"), [(["parsed"], 2), (["parsed", "files"], 4)])
+def test_damaged_parses_and_copies_are_made_again(program, services, emptied, n_downloads):
+    refresh(program, services, "arxiv", extractor="llm", batch=True)
+    for path in (path for folder in emptied for path in program.home.glob(f"{folder}/*/*")):
+        path.write_bytes(b"")
+    summary = refresh(program, services, "arxiv", extractor="llm", batch=True)
+    assert (summary["n_pending"], summary["n_failed"], len(services.asked("pdf"))) == (2, 0, n_downloads)
+
+
+def test_a_damaged_download_is_not_taken_up_by_a_rebuild(program, services):
+    whole = services.pdfs[name := WORKS[0].arxiv_id]
+    services.pdfs[name] = whole[:1200]
+    refresh(program, services, "arxiv")
+    services.pdfs[name] = whole
+    age(program.home / "files", 1)
+    (program.home / "attacks.duckdb").unlink()
+    summary = refresh(program, services, "arxiv")
+    assert (summary["n_mined"], summary["n_failed"]) == (2, 0)
+
+
+@pytest.mark.parametrize(("n_bad_runs", "n_mined"), [(1, 2), (2, 0)])
+def test_a_file_whose_worker_failed_gets_a_second_try(program, services, monkeypatch, n_bad_runs, n_mined):
+    with monkeypatch.context() as patch:
+        patch.setattr("attackbase.extractors.parse.parse", Mock(side_effect=MemoryError))
+        assert [refresh(program, services, "arxiv")["n_failed"] for _ in range(n_bad_runs)] == n_bad_runs * [2]
+    assert refresh(program, services, "arxiv")["n_mined"] == n_mined
 
 
 def test_papers_of_a_resting_host_keep_their_place(program, services):

@@ -19,7 +19,7 @@ _REQUEST_KEY = re.compile(r"[a-z_]{1,30}-[0-9a-f]{32}")
 
 def export_requests(path: Path, queue: Queue) -> dict[str, int]:
     """How many requests of each stage were written, and how many were `left` for the next batch."""
-    files = (file for file in queue.open() if not file.is_in_a_batch(queue.submitted_keys))
+    files = (file for file in queue.open() if not file.asks_for_any(queue.submitted_keys))
     requests = {request.key: request for file in files for request in file.advance()}
     if queue.submitted_keys:
         log.warning("Requests in a submitted batch are left out; 'remine --batch' collects their answers")

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Iterator
 
-from ....llm.budget import Budget, OverBudgetError
+from ....llm.budget import Budget, OverBudgetError, TooDearError
 from ....llm.client import Client
 from ....schemas.errors import AttackbaseError, PaperError
 from ....schemas.settings import Settings
@@ -21,6 +21,7 @@ class Calls:
         self._files, self._n_files, self._settings, self._journal = files, n_files, settings, journal
         self._n_done = self._n_failed_in_a_row = 0
         self._fatal: AttackbaseError | None = None
+        self.too_dear: list[TooDearError] = []
 
     async def run(self, budget: Budget) -> None:
         try:
@@ -38,12 +39,16 @@ class Calls:
                 if not await self._finish(client, file):
                     return
             except PaperError as error:
-                file.fail(str(error))
-                self._n_failed_in_a_row += 1
+                # Papers that have failed before come last and together, and say nothing about the server.
+                self._n_failed_in_a_row += not file.has_failed_before()
+                file.fail_request(file.pending()[0], str(error))
                 if self._n_failed_in_a_row >= _MAX_FAILED_IN_A_ROW:
                     self._fatal = AttackbaseError(
                         f"{_MAX_FAILED_IN_A_ROW} papers in a row failed, the last since {error}"
                     )
+            except TooDearError as error:
+                self.too_dear.append(error)
+                continue
             except OverBudgetError as error:
                 self._journal.stop_reason = str(error)
                 return

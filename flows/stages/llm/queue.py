@@ -1,5 +1,6 @@
 """The parsed files that wait for the LLM. Each is loaded once the cache has all its answers."""
 
+import logging
 import time
 from collections.abc import Collection, Iterator
 from dataclasses import asdict
@@ -10,6 +11,7 @@ from ....extractors.llm.dialogue import Dialogue, Progress
 from ....extractors.llm.first_release import begun_dialogue
 from ....extractors.packing import unpack
 from ....extractors.versions import extractor_version, parser_version
+from ....llm.budget import Budget, TooDearError
 from ....llm.cache import read_answer, write_answer
 from ....llm.calls import Answer, Request
 from ....llm.prices import price_of
@@ -18,17 +20,21 @@ from ....schemas.settings import Settings
 from ....schemas.vocabulary import Extractor, PaperStatus
 from ...processes import uninterrupted
 from ...state.batches import open_submissions
+from ...state.downloads import Backoff
 from ...state.files import Files
 from ...state.journal import Journal
 from ..load import load_file
+
+log = logging.getLogger(__name__)
 
 BATCH_STAGE = "llm batch"  # in `failures`
 _BATCH_SECONDS = 3 * 24 * 3600  # a day for the batch, and time to fetch its results
 
 
 class Queue:
-    def __init__(self, settings: Settings, files: Files, journal: Journal) -> None:
-        self.settings, self.files, self.journal = settings, files, journal
+    def __init__(self, settings: Settings, files: Files, journal: Journal, *, is_asked_for: bool = False) -> None:
+        """With `is_asked_for`, the user has named the files or wants failures tried, so no request rests."""
+        self.settings, self.files, self.journal, self._is_asked_for = settings, files, journal, is_asked_for
         limits = f"{settings.llm_max_characters} characters, {settings.llm_max_reply_tokens} tokens"
         # Stored with an unusable reply. The file is tried again when they change.
         self.conditions = (
@@ -66,6 +72,24 @@ class Queue:
     def submitted_keys(self) -> set[str]:
         """The requests in batches that are yet to be collected. To be read after this run's collection."""
         return {key for submission in open_submissions(self.files.home) for key in submission.request_keys}
+
+    @cached_property
+    def resting_keys(self) -> set[str]:
+        """The requests that have failed in so many runs that they wait for days. Each try may be billed."""
+        pattern = self.files.home.failure_mark("*")
+        keys = [] if self._is_asked_for else [mark.stem for mark in pattern.parent.glob(pattern.name)]
+        return {key for key in keys if Backoff.of_request(key, self.files.home).is_waiting}
+
+    def has_rested(self, request: Request) -> bool:
+        """Whether this try is one of the rare ones, whose failure does not make a run partial."""
+        return not self._is_asked_for and bool(Backoff.of_request(request.key, self.files.home).n_days)
+
+    def report_too_dear(self, errors: list[TooDearError], budget: Budget) -> None:
+        """Such requests hold up no others, and stop the run only if it has bought nothing."""
+        if errors and not budget.spent:
+            self.journal.stop_reason = str(errors[0])
+        elif errors:
+            log.warning("Requests that may each cost more than max_cost were left out: %d", len(errors))
 
     def _is_unusable(self, sha256: str) -> bool:
         return self.journal.failures.get(self.subject(sha256), {}).get("conditions") == self.conditions
@@ -106,13 +130,29 @@ class QueuedFile:
             write_answer(self._home, request.key, answer)
             self._record_call(request, answer)
 
-    def fail(self, cause: str, conditions: str | None = None) -> None:
-        """Without `conditions` the failure is transient, and the next run tries again."""
+    def fail_request(self, request: Request, cause: str, *, is_counted: bool = True) -> None:
+        """A failure that may pass, so a later run tries again."""
+        backoff = Backoff.of_request(request.key, self._home)
+        is_counted = is_counted and not self._queue.has_rested(request)
+        backoff.extend()
+        advice = f": it is tried again in {backoff.n_days} days, or with --retry-failed" * bool(backoff.n_days)
+        self.fail(cause + advice, is_counted=is_counted)
+
+    def has_failed_before(self) -> bool:
+        return self._queue.subject(self.sha256) in self._journal.failures
+
+    def fail(self, cause: str, conditions: str | None = None, *, is_counted: bool = True) -> None:
+        """With `conditions` the file is not tried again until they change."""
         self._files.set_paper_status(self.sha256, PaperStatus.FAILED)
         about = {"paper_id": self._files.paper_of(self.sha256)["paper_id"], "sha256": self.sha256, "stage": "llm"}
-        self._journal.fail(self._queue.subject(self.sha256), self.name, cause, **about, conditions=conditions)
+        subject = self._queue.subject(self.sha256)
+        if is_counted:
+            self._journal.fail(subject, self.name, cause, **about, conditions=conditions)
+        else:
+            log.info("%s: %s", self.name, cause)
+            self._journal.store_failure(subject, cause, **about, conditions=conditions)
 
-    def is_in_a_batch(self, keys: set[str]) -> bool:
+    def asks_for_any(self, keys: set[str]) -> bool:
         return bool(keys) and any(request.key in keys for request in self.pending())
 
     def forget_unusable_answers(self) -> None:

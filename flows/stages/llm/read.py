@@ -18,7 +18,8 @@ def read_with_llm(
     hashes: Collection[str] | None, settings: Settings, files: Files, journal: Journal, *, retry_failed: bool
 ) -> None:
     """Collects the batches that have ended, sends the queued files' requests, and loads what is answered."""
-    queue, budget = Queue(settings, files, journal), Budget(settings, journal.budget_spent)
+    queue = Queue(settings, files, journal, is_asked_for=retry_failed or hashes is not None)
+    budget = Budget(settings, journal.budget_spent)
     try:
         _read(queue, hashes, budget, retry_failed)
     finally:
@@ -43,7 +44,8 @@ def _read(queue: Queue, hashes: Collection[str] | None, budget: Budget, retry_fa
     # An exported batch may never have been sent, so the user can overrule it. A submitted one is certainly billed.
     awaited = queue.submitted_keys | (set() if retry_failed else queue.exported_keys)
     if settings.batch:
-        pending = [(file.is_in_a_batch(awaited), file.advance()) for file in queued]
+        held = awaited | queue.resting_keys
+        pending = [(file.asks_for_any(held), file.advance()) for file in queued]
         journal.counts["n_pending"] = sum(bool(requests) for _, requests in pending)
         unsent = {request.key: request for is_sent, requests in pending if not is_sent for request in requests}
         if batches:
@@ -52,12 +54,16 @@ def _read(queue: Queue, hashes: Collection[str] | None, budget: Budget, retry_fa
         from .live import Calls
 
         journal.checkpoint(now=True)
-        run_blocking(Calls(_not_in_a_batch(queued, awaited), n_files, settings, journal).run(budget))
+        calls = Calls(_askable(queued, awaited, queue.resting_keys), n_files, settings, journal)
+        run_blocking(calls.run(budget))
+        queue.report_too_dear(calls.too_dear, budget)
 
 
-def _not_in_a_batch(files: Iterator[QueuedFile], keys: set[str]) -> Iterator[QueuedFile]:
+def _askable(files: Iterator[QueuedFile], awaited: set[str], resting: set[str]) -> Iterator[QueuedFile]:
     for file in files:
-        if file.is_in_a_batch(keys):
+        if file.asks_for_any(awaited):
             log.info("%s waits for its batch; if you exported that, --retry-failed asks now", file.name)
+        elif file.asks_for_any(resting):
+            log.info("%s has failed in several runs and waits; --retry-failed asks now", file.name)
         else:
             yield file

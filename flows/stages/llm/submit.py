@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ....llm.batch_client import Batch, BatchClient, BatchError
 from ....llm.batch_files import Result, batch_file, first_batch, read_results
-from ....llm.budget import Budget, OverBudgetError
+from ....llm.budget import Budget, OverBudgetError, TooDearError
 from ....llm.calls import Request
 from ....llm.errors import account_problem
 from ....schemas.errors import AttackbaseError
@@ -45,14 +45,7 @@ class Batches:
         fitting = first_batch(requests, room)
         if not fitting or (room < self._max_tokens and fitting[0].estimated_tokens > room):
             return
-        taken: list[Request] = []
-        try:
-            for request in fitting:
-                budget.charge_for_batch(request)
-                taken.append(request)
-        except OverBudgetError as error:
-            self._journal.stop_reason = str(error)
-        if not taken:
+        if not (taken := self._within_budget(fitting, budget)):
             return
         try:
             async with BatchClient(self._settings) as client:
@@ -62,6 +55,20 @@ class Batches:
                 log.warning("The LLM server has no Batch API, so nothing was sent")
             else:
                 self._fail("LLM batch submission", str(error))
+
+    def _within_budget(self, requests: list[Request], budget: Budget) -> list[Request]:
+        taken, too_dear = [], []
+        for request in requests:
+            try:
+                budget.charge_for_batch(request)
+                taken.append(request)
+            except TooDearError as error:
+                too_dear.append(error)
+            except OverBudgetError as error:
+                self._journal.stop_reason = str(error)
+                break
+        self._queue.report_too_dear(too_dear, budget)
+        return taken
 
     async def _submit(self, client: BatchClient, requests: list[Request]) -> None:
         submission = Submission(
@@ -124,12 +131,22 @@ class Batches:
             self._max_tokens = min(self._max_tokens, submission.n_tokens // 2)
             cause = f"its {submission.n_tokens:,} tokens did not fit the account's queue, so half as many are sent"
             self._fail(submission.name, f"{cause}: lower the setting llm_batch_tokens ({batch.errors[0]['message']})")
-        elif n_missing := len(submission.request_keys) - n_answered:
+        elif n_missing := len(submission.request_keys) - n_answered - self._fail_rejected(batch, results):
             causes = [error["message"] for error in batch.errors] + [
                 r.problem for r in results.values() if not r.answer
             ]
             cause = causes[0] if causes else batch.status
             self._fail(submission.name, f"{counted(n_missing, 'request')} got no answer ({cause}): pending again")
+
+    def _fail_rejected(self, batch: Batch, results: dict[str, Result]) -> int:
+        """In a completed batch, a request's failure is its paper's. Returns how many of these had been resting."""
+        rejected = {key for key, result in results.items() if not result.answer and batch.status == "completed"}
+        n_resting = 0
+        for file in self._queue.open() if rejected else ():
+            for request in (request for request in file.pending() if request.key in rejected):
+                n_resting += self._queue.has_rested(request)
+                file.fail_request(request, f"its batch failed on it ({results[request.key].problem})", is_counted=False)
+        return n_resting
 
     def _fail(self, subject: str, cause: str) -> None:
         self._journal.fail(subject, subject, cause, stage=BATCH_STAGE)
