@@ -1,11 +1,14 @@
 """The strict JSON schema that a reply must follow."""
 
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
 
 
+@cache
 def response_format(model: type[BaseModel]) -> dict[str, Any]:
+    """Shared, so not to be changed: every look at a queued paper builds its requests anew."""
     schema = _strict(model.model_json_schema())
     return {"type": "json_schema", "json_schema": {"name": model.__name__.lower(), "strict": True, "schema": schema}}
 

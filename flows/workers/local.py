@@ -46,8 +46,11 @@ class Workers(Protocol):
 class LocalWorkers:
     def __init__(self, n_workers: int, max_seconds: float) -> None:
         self._n_workers, self.max_seconds = n_workers, max_seconds
+        self._pool = self._new_pool()
+
+    def _new_pool(self) -> ProcessPool:
         context = multiprocessing.get_context("spawn")
-        self._pool = ProcessPool(n_workers, _JOBS_PER_WORKER, _start_worker, context=context)  # pyright: ignore
+        return ProcessPool(self._n_workers, _JOBS_PER_WORKER, _start_worker, context=context)  # pyright: ignore
 
     def start(self) -> None:
         """Starts the workers with SIGINT blocked, so that one that is still importing prints no traceback at Ctrl-C."""
@@ -66,6 +69,11 @@ class LocalWorkers:
         return self._n_workers
 
     def submit(self, job: Job) -> Future[Any]:
+        # Pebble gives up the whole pool when a worker is killed between two jobs.
+        if not self._pool.active:
+            self.stop()
+            self._pool = self._new_pool()
+            self.start()
         return self._pool.schedule(mine, args=[job], timeout=self.max_seconds)
 
     def outcome(self, future: Future[Any]) -> Outcome:

@@ -5,7 +5,11 @@ import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
+from attackbase.extractors.job import Job
+from attackbase.flows.workers.local import local_workers
+from attackbase.schemas.settings import Settings
 from papers import RATES, TITLES, paper_pdf, slow_pdf
 from program import descendants, have_ended, wait_for, workers
 
@@ -34,6 +38,16 @@ def test_a_crashed_worker_costs_one_paper(program, folder):
     program.finish(process, 3)
     assert "crashed" in program("status").stdout
     assert program.column("SELECT count(*) FROM attack_records") == [2]
+
+
+def test_a_worker_that_is_killed_between_jobs_is_replaced():
+    job, others = Job(b"no PDF", False, False, False, 9, "llm"), set(workers(psutil.Process()))
+    with local_workers(Settings(), 1) as pool:
+        assert "not a PDF" in str(pool.outcome(pool.submit(job)))
+        [worker] = set(workers(psutil.Process())) - others
+        worker.kill()
+        wait_for(lambda: not pool._pool.active)
+        assert "not a PDF" in str(pool.outcome(pool.submit(job)))
 
 
 def test_a_slow_file_does_not_hold_back_the_progress_of_the_others(program, folder):
