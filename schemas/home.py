@@ -69,6 +69,14 @@ class Home:
         return self.root / "models.npz"
 
     @property
+    def screen(self) -> Path:
+        """What `train` adds to the screen's shipped weights."""
+        return self.root / "screen.json"
+
+    def learned_screen(self) -> bytes | None:
+        return self.screen.read_bytes() if self.screen.exists() else None
+
+    @property
     def locks(self) -> Path:
         return self.root / "locks"
 

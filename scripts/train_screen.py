@@ -1,73 +1,69 @@
-"""Writes the screen's weights, and prints how it does on papers that it was not trained on.
+"""Writes the screen's shipped weights, and prints its cross-validated recall.
 
-    python -P scripts/train_screen.py PAPERS.csv...
+    python -P scripts/train_screen.py PAPERS.csv
 
-Each file has `title` and `abstract`. `label` is 1 for a paper on topic, and without that column all are. A file with
-both labels stands for a venue's whole output, and its latest `year` sets the threshold.
+The file has `title`, `abstract`, `label` (1 for a paper on topic), `weight`, and `sets_threshold` (1 for the papers
+of some whole conference years).
 """
 
 import csv
-import json
 import sys
 import zlib
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
-from attackbase.sources.screening import WEIGHTS, Screen
+from attackbase.sources.screening import WEIGHTS, Screen, Weights
+from scipy.sparse import vstack
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-MOST_PASSED = 0.185  # of the latest year. The field grows, so this leaves room below a fifth
-LEAST_LOGIT = -2.5  # however much room there is
-LEAST_PAPERS = 4
+# Of the papers that set the threshold. The phrases alone pass 0.23 of those of 2022 and 2024.
+SHARES_PASSED = {"least": 0.23, "least_by_title": 0.20}
+LEAST_PAPERS = 6  # that use a word
+LEAST_WEIGHT = 0.02
 N_FOLDS = 5
+# Services give a whole abstract, its first lines or none. Each view is the characters kept, and its weight.
+VIEWS = ((None, 1.0), (0, 0.5), (200, 0.2))
 
 
-def main(paths: list[str]) -> None:
-    screen, papers = Screen(), []
-    for path in paths:
-        with open(path, encoding="utf-8", newline="") as file:  # noqa: PTH123
-            papers += [row | {"file": path} for row in csv.DictReader(file)]
-    is_on_topic = np.array([paper.get("label", "1") == "1" for paper in papers])
-    by_rule = np.array([bool(screen.rule_for(paper["title"], paper["abstract"])) for paper in papers])
-    is_eligible = np.array([bool(screen.rule_for(p["title"], p["abstract"], is_alike=True)) for p in papers])
-    features = [screen.features(paper["title"], paper["abstract"]) for paper in papers]
-    counts = Counter(name for each in features for name in each)
-    features += [screen.features(paper["title"], None) for paper in papers]  # many records have a title alone
-    vectorizer = DictVectorizer()
-    inputs = vectorizer.fit_transform({n: v for n, v in each.items() if counts[n] >= LEAST_PAPERS} for each in features)
+def main(path: str) -> None:
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        papers = list(csv.DictReader(file))
+    screen = Screen()
+    is_on_topic, sets_threshold = (np.array([p[name] == "1" for p in papers]) for name in ("label", "sets_threshold"))
+    has_abstract = np.array([bool(paper["abstract"]) for paper in papers])
+    weight = np.array([float(paper["weight"]) for paper in papers])
+    views = [[screen.features(paper["title"], paper["abstract"][:end]) for paper in papers] for end, _ in VIEWS]
+    counts = Counter(name for features in views[0] for name in features)
+    vectorizer = DictVectorizer().fit([{name: 1 for name, n in counts.items() if n >= LEAST_PAPERS}])
+    inputs = [vectorizer.transform(view) for view in views]
+    stacked = vstack(inputs, format="csr")
 
     def fit(chosen: np.ndarray) -> LogisticRegression:
-        # An unlisted paper that a rule keeps is often on topic all the same, so it teaches little.
-        weights = np.where(by_rule & ~is_on_topic, 0.2, 1.0) * chosen
-        model = LogisticRegression(C=3, max_iter=300)
-        return model.fit(inputs, np.tile(is_on_topic, 2), np.concatenate([weights, weights / 3]))
+        weights = np.concatenate([share * weight * chosen * (has_abstract | (end == 0)) for end, share in VIEWS])
+        model = LogisticRegression(C=0.2, solver="liblinear", dual=True, tol=0.1, intercept_scaling=3, random_state=0)
+        return model.fit(stacked, np.tile(is_on_topic, len(VIEWS)), weights)
 
     fold = np.array([zlib.crc32(paper["title"].lower()[:25].encode()) % N_FOLDS for paper in papers])
-    logits = np.zeros(len(papers))
+    logits = np.zeros((2, len(papers)))
     for i in range(N_FOLDS):
-        logits[fold == i] = fit(fold != i).decision_function(inputs[: len(papers)][fold == i])
-    logits[~is_eligible] = logits.min()
-    year = max(paper["year"] for paper in papers if paper.get("label") == "0")
-    is_latest = np.array(["label" in paper and paper["year"] == year for paper in papers])
-    least = np.quantile(np.where(by_rule, logits.max(), logits)[is_latest], 1 - MOST_PASSED)
-    least = max(least, LEAST_LOGIT)
-
-    print(f"{'share kept':40}{'papers':>7}{'rules':>7}{'model':>7}{'both':>7}")
-    sets = {f"{path[-28:]}, on topic": is_on_topic & [p["file"] == path for p in papers] for path in paths}
-    for name, chosen in (
-        sets | {"all labelled": np.array(["label" in p for p in papers]), f"all of {year}": is_latest}
-    ).items():
-        shares = (kept[chosen].mean() for kept in (by_rule, logits >= least, by_rule | (logits >= least)))
-        print(f"{name:40}{chosen.sum():7}", *(f"{share:6.3f}" for share in shares))
+        model = fit(fold != i)
+        logits[:, fold == i] = [model.decision_function(each[fold == i]) for each in inputs[:2]]
+    least = {}
+    for name, (end, _), each in zip(SHARES_PASSED, VIEWS, logits, strict=False):
+        chosen = [paper for paper in papers if paper["sets_threshold"] == "1"]
+        verdicts = [screen.verdict_by_rule(paper["title"], paper["abstract"][:end]) for paper in chosen]
+        scores = each[sets_threshold] + [{True: 100, None: 0, False: -100}[verdict] for verdict in verdicts]
+        least[name] = round(np.quantile(scores, 1 - SHARES_PASSED[name]), 2)
+        print(f"{name} = {least[name]}: recall {(scores >= least[name])[is_on_topic[sets_threshold]].mean():.3f}")
 
     model = fit(np.ones(len(papers)))
-    weights = {
-        name: round(w, 2) for name, w in zip(vectorizer.feature_names_, model.coef_[0], strict=True) if abs(w) > 0.03
-    }
-    content = {"intercept": round(model.intercept_[0], 2), "least_logit": round(least, 2), "weights": weights}
-    WEIGHTS.write_text(json.dumps(content) + "\n", encoding="utf-8")
+    pairs = zip(vectorizer.feature_names_, model.coef_[0], strict=True)
+    weights = {name: round(value, 2) for name, value in pairs if abs(value) > LEAST_WEIGHT}
+    content = Weights(weights=weights, intercept=round(model.intercept_[0], 2), **least)
+    WEIGHTS.write_text(content.model_dump_json() + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(sys.argv[1])

@@ -1,28 +1,29 @@
 """Whether a title and an abstract are about attacks on machine learning.
 
-The rules of screening.toml keep the papers that use the field's terms. A logistic regression on words and on the
-rules' concepts keeps those that are on topic in other words. scripts/train_screen.py writes its weights.
+A logistic regression decides, on the words and on the concepts and rules of screening.toml. scripts/train_screen.py
+writes its weights, and `attackbase train` adjusts them for one home.
 """
 
-import json
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from math import exp, fsum, sqrt
+from math import exp, fsum, log, sqrt
 from pathlib import Path
-from typing import Any
 
 from ahocorasick import Automaton
+from pydantic import BaseModel, FiniteFloat, ValidationError
 
+from ..schemas.errors import AttackbaseError
 from .protocol import Query
 
 WEIGHTS = Path(__file__).with_name("screening.json")
 
+_NO_ABSTRACT = "no_abstract"
 _STEM_LENGTH = 6
-_ALIKE = "alike"
 _OTHER_SENSE = "other_senses"
 _OWN = "own "  # prefix of the concepts from the user's queries, which `other_senses` never masks
 _OWN_RULE = "matches one of the user's queries"
@@ -36,87 +37,119 @@ class _Rule:
     name: str
     needs: frozenset[str]
     unless: frozenset[str] = frozenset()
+    verdict: bool | None = None
+
+
+class Weights(BaseModel):
+    """The shipped model, or what a home adds to it. A paper passes at a logit of `least`, or of `least_by_title`."""
+
+    weights: dict[str, FiniteFloat]
+    intercept: FiniteFloat = 0
+    least: FiniteFloat = 0
+    least_by_title: FiniteFloat = 0
+
+    def logit(self, features: dict[str, float]) -> float:
+        weights = self.weights
+        return self.intercept + fsum(weights[name] * value for name, value in features.items() if name in weights)
 
 
 class Screen:
-    """Papers that match one of `own_queries` pass too, since the user asked for them."""
+    """Papers that match one of `own_queries` pass too. `learned` is the content of a home's screen.json."""
 
-    def __init__(self, own_queries: Iterable[Query] = ()) -> None:
+    def __init__(self, own_queries: Iterable[Query] = (), learned: bytes | None = None) -> None:
         data = tomllib.loads(Path(__file__).with_name("screening.toml").read_text(encoding="utf-8"))
         concepts = {name: [p for line in lines for p in _expand(line)] for name, lines in data["concepts"].items()}
-        self._rules = [_Rule(r["name"], frozenset(r["all"]), frozenset(r.get("unless", ()))) for r in data["rule"]]
+        self._rules = [
+            _Rule(r["name"], frozenset(r["all"]), frozenset(r.get("unless", ())), r.get("verdict"))
+            for r in data["rule"]
+        ]
         for query in own_queries:
             lists = {f"{_OWN}{phrases}": list(phrases) for phrases in query}
             concepts |= lists
-            self._rules.append(_Rule(_OWN_RULE, frozenset(lists)))
+            self._rules.insert(0, _Rule(_OWN_RULE, frozenset(lists), verdict=True))
         self._phrases = _automaton(concepts)
+        self._model = _adjusted(learned) if learned is not None else _shipped()
 
     def reason_to_keep(self, title: str | None, abstract: str | None) -> str | None:
         """None for a paper that is off topic."""
         found = self._found(title, abstract)
-        if rule := self._rule_for(found):
-            return rule
-        rule = self._rule_for(found | {_ALIKE})
-        return rule if rule and _logit(_features(title, abstract, found)) >= _model()["least_logit"] else None
+        if rule := self._deciding(found):
+            return rule.name if rule.verdict else None
+        return "reads like a paper on attacks" if self.margin(self._features(title, abstract, found)) >= 0 else None
+
+    def verdict_by_rule(self, title: str | None, abstract: str | None) -> bool | None:
+        """None where the score decides."""
+        rule = self._deciding(self._found(title, abstract))
+        return rule.verdict if rule else None
 
     def is_own_topic(self, title: str | None, abstract: str | None) -> bool:
-        found = self._found(title, abstract)
-        return any(rule.name == _OWN_RULE and rule.needs <= found for rule in self._rules)
+        return any(rule.name == _OWN_RULE for rule in self._holding(self._found(title, abstract)))
 
     def score(self, title: str | None, abstract: str | None) -> float:
         """From 0 to 1: how much the paper reads like one on attacks on machine learning."""
-        return 1 / (1 + exp(-_logit(self.features(title, abstract))))
+        return 1 / (1 + exp(min(-self._model.logit(self.features(title, abstract)), 700)))
+
+    def margin(self, features: dict[str, float]) -> float:
+        """By how much the logit exceeds what it takes to pass."""
+        by_title = f"concept {_NO_ABSTRACT}" in features
+        return self._model.logit(features) - (self._model.least_by_title if by_title else self._model.least)
 
     def features(self, title: str | None, abstract: str | None) -> dict[str, float]:
-        return _features(title, abstract, self._found(title, abstract))
+        return self._features(title, abstract, self._found(title, abstract))
 
-    def rule_for(self, title: str | None, abstract: str | None, *, is_alike: bool = False) -> str | None:
-        """The first rule that holds, given the model's verdict."""
-        return self._rule_for(self._found(title, abstract) | ({_ALIKE} if is_alike else set()))
+    def _features(self, title: str | None, abstract: str | None, found: Counter[str]) -> dict[str, float]:
+        features = {f"concept {name}": 0.3 * (1 + log(n)) for name, n in found.items()}
+        features |= {f"rule {rule.name}": 0.3 for rule in self._holding(found)}
+        in_title = _stems(title)
+        for place, stems, length in (("title ", in_title, 0.7), ("", in_title + _stems(abstract), 2.0)):
+            counts = {place + stem: 1 + log(n) for stem, n in Counter(stems).items()}
+            scale = length / sqrt(sum(n * n for n in counts.values()) or 1)
+            features |= {name: n * scale for name, n in counts.items()}
+        return features
 
-    def _found(self, title: str | None, abstract: str | None) -> set[str]:
-        in_title, in_abstract = self._concepts(title), self._concepts(abstract)
-        found = in_title | in_abstract | {f"title.{concept}" for concept in in_title}
+    def _found(self, title: str | None, abstract: str | None) -> Counter[str]:
+        in_title = self._concepts(title)
+        found = in_title + self._concepts(abstract) + Counter(f"title.{concept}" for concept in in_title)
         if not (abstract and abstract.strip()):
-            found.add("no_abstract")
+            found[_NO_ABSTRACT] = 1
         return found
 
-    def _rule_for(self, found: set[str]) -> str | None:
-        return next((r.name for r in self._rules if r.needs <= found and r.unless.isdisjoint(found)), None)
+    def _deciding(self, found: Counter[str]) -> _Rule | None:
+        return next((rule for rule in self._holding(found) if rule.verdict is not None), None)
 
-    def _concepts(self, text: str | None) -> set[str]:
-        if not text:
-            return set()
-        hits = list(self._phrases.iter(f" {_words(text)} "))
-        found = {concept for _, (_, concepts) in hits for concept in concepts}
-        if _OTHER_SENSE not in found:
-            return found
+    def _holding(self, found: Counter[str]) -> Iterator[_Rule]:
+        return (rule for rule in self._rules if rule.needs <= found.keys() and rule.unless.isdisjoint(found))
+
+    def _concepts(self, text: str | None) -> Counter[str]:
+        hits = list(self._phrases.iter(f" {_words(text or '')} "))
         # Neighbouring phrases share a space, which is no overlap.
         masked = {at for end, (size, concepts) in hits if _OTHER_SENSE in concepts for at in range(end - size + 2, end)}
-        return {_OTHER_SENSE} | {
+        return Counter(
             concept
             for end, (size, concepts) in hits
             for concept in concepts
-            if concept.startswith(_OWN) or masked.isdisjoint(range(end - size + 2, end))
-        }
+            if not masked or concept.startswith((_OWN, _OTHER_SENSE)) or masked.isdisjoint(range(end - size + 2, end))
+        )
 
 
-def _features(title: str | None, abstract: str | None, concepts: set[str]) -> dict[str, float]:
-    features = {f"concept {concept}": 0.3 for concept in concepts}
-    for place, text, weight in (("title ", title, 0.7), ("", f"{title or ''} {abstract or ''}", 2.0)):
-        stems = {place + word[:_STEM_LENGTH] for word in _words(text or "").split()}
-        features |= dict.fromkeys(stems, weight / sqrt(len(stems) or 1))
-    return features
-
-
-def _logit(features: dict[str, float]) -> float:
-    weights = _model()["weights"]
-    return _model()["intercept"] + fsum(weights[name] * features[name] for name in features.keys() & weights.keys())
+def _stems(text: str | None) -> list[str]:
+    return [word[:_STEM_LENGTH] for word in _words(text or "").split()]
 
 
 @cache
-def _model() -> dict[str, Any]:
-    return json.loads(WEIGHTS.read_text(encoding="utf-8"))
+def _shipped() -> Weights:
+    return Weights.model_validate_json(WEIGHTS.read_bytes())
+
+
+def _adjusted(learned: bytes) -> Weights:
+    """A home keeps only differences, so that it gains from a new release's weights too."""
+    try:
+        changes = Weights.model_validate_json(learned).weights
+    except ValidationError as error:
+        raise AttackbaseError("the home's screen.json is damaged: delete it to use the shipped screen") from error
+    weights = _shipped().weights
+    changed = {name: weights.get(name, 0) + change for name, change in changes.items()}
+    return _shipped().model_copy(update={"weights": weights | changed})
 
 
 def _automaton(concepts: dict[str, list[str]]) -> Automaton:

@@ -58,7 +58,8 @@ def in_order(due: list[Row], settings: Settings, files: Files, journal: Journal)
         return
     papers, coverage = files.papers, _coverage(files, journal)
     n_citations = {paper_id: count.n_citations for paper_id, count in files.citation_counts.current().items()}
-    interests = Interests((*own_groups(settings), *map(parse_query, settings.topics)), _profile_domains(files.home))
+    queries = (*own_groups(settings), *map(parse_query, settings.topics))
+    interests = Interests(queries, _profile_domains(files.home), files.home.learned_screen())
     taken: set[str] = set()
 
     def lane(members: list[Row], *kind: str) -> Iterator[Ranked]:

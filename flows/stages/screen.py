@@ -21,8 +21,8 @@ log = logging.getLogger(__name__)
 
 
 def screen_papers(settings: Settings, sightings: Sightings, files: Files, journal: Journal) -> None:
-    """Judges every paper afresh, so that a new abstract, venue or setting takes effect. A paper with a file stays."""
-    screen, papers = Screen(own_groups(settings)), files.papers
+    """Judges every paper afresh, so that a new abstract, setting or screen takes effect. A paper with a file stays."""
+    screen, papers = Screen(own_groups(settings), files.home.learned_screen()), files.papers
     listed, with_file = _in_listed_venues(settings, sightings, files), files.paper_ids()
     reasons: Counter[str] = Counter()
     screened_out: set[str] = set()

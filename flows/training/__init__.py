@@ -1,5 +1,6 @@
-"""The command that retrains the keyless extractor from warehouses."""
+"""The command that retrains the keyless extractor and the screen from warehouses."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -22,6 +23,9 @@ from ...warehouse.engine import Connection, Row
 from ...warehouse.locks import hold
 from ...warehouse.reader import connect, require_warehouse
 from ..state.inputs import identify, list_files
+from .screen import train_screen
+
+log = logging.getLogger(__name__)
 
 _LEAST_HELD_OUT = 5
 
@@ -36,6 +40,7 @@ def train(
     """Trains the rules extractor's models, and puts them to use in this home unless the present ones do better.
 
     `also` names further homes to learn from, and `irrelevant` files or folders of papers that run no attack.
+    The screen is trained too. If the papers suffice for it alone, the result has only `screen` and `is_kept`.
     """
     if not all(map(find_spec, ("lightgbm", "scipy"))):
         raise AttackbaseError(
@@ -45,20 +50,23 @@ def train(
 
     home = Home.locate(home)
     present = load_models(home.models.read_bytes() if home.models.exists() else None)
-    found = [
-        *_irrelevant(home, irrelevant),
-        *(lesson for each in (*also, home) for lesson in lessons_in(Home.locate(each))),
-    ]
+    others, unwanted = list(map(Home.locate, also)), list(_irrelevant(home, irrelevant))
+    found = [*unwanted, *(lesson for each in (*others, home) for lesson in lessons_in(each))]
+    screen = train_screen(home, others, [lesson.packed_document for lesson in unwanted], seed)
     lessons = sorted({lesson.sha256: lesson for lesson in found}.values(), key=lambda lesson: lesson.sha256)
     held_out, taught = (
         [each for each in lessons if each.is_held_out],
         [each for each in lessons if not each.is_held_out],
     )
     if len(held_out) < _LEAST_HELD_OUT or not any(lesson.measurements for lesson in taught):
-        raise UsageError(
+        error = UsageError(
             f"found {len(lessons)} papers to learn from. {len(held_out)} of them can test the result, which takes "
             f"{_LEAST_HELD_OUT}: mine more with the llm extractor, or name other homes with --also"
         )
+        if not screen:
+            raise error
+        log.warning("The extractor stays as it is: %s", error)
+        return {"screen": screen, "is_kept": screen["is_kept"]}
     models = train_models(taught, held_out, seed)
     before, after = (examine(partial(rules.read, models=each), held_out) for each in (present, models))
     if is_kept := after["score"] >= before["score"]:
@@ -66,7 +74,7 @@ def train(
             write_atomically(home.models, pack_models(models))
     n_checked = sum(len(each.rejections) + sum(row["is_verified"] for row in each.measurements) for each in taught)
     counts = {"n_taught": len(taught), "n_held_out": len(held_out), "n_corrections": n_checked}
-    return counts | {"before": before, "after": after, "is_kept": is_kept, "path": home.models}
+    return counts | {"before": before, "after": after, "is_kept": is_kept, "path": home.models, "screen": screen}
 
 
 def _irrelevant(home: Home, paths: Iterable[Path | str]) -> Iterator[Lesson]:

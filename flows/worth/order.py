@@ -55,10 +55,11 @@ class Coverage:
 
 @dataclass(frozen=True, slots=True)
 class Interests:
-    """What the user cares most about: queries, and the domains of saved profiles."""
+    """What the user cares most about: queries, the domains of saved profiles, and what the screen has learned."""
 
     queries: tuple[Query, ...] = ()
     domains: frozenset[str] = field(default_factory=frozenset)
+    learned_screen: bytes | None = None
 
 
 class Ranked(NamedTuple):
@@ -74,7 +75,8 @@ def by_worth(
     # Papers with the same cells keep their order among themselves, so only each group's best is ever compared.
     groups: dict[tuple[bool, tuple[Cell, ...]], list[tuple[float, str, Row]]] = defaultdict(list)
     for paper in papers:
-        weight = _promise(paper["title"], paper["abstract"]) * _standing(paper, n_citations, this_year)
+        promise = _promise(paper["title"], paper["abstract"], interests.learned_screen)
+        weight = promise * _standing(paper, n_citations, this_year)
         is_own = bool(interests.queries) and _is_own_topic(interests.queries, paper["title"], paper["abstract"])
         groups[is_own, _cells_of(paper)].append((-weight, paper["paper_id"], paper))
     for group in groups.values():
@@ -106,9 +108,9 @@ def _cells_of(paper: Row) -> tuple[Cell, ...]:
 
 
 @lru_cache(maxsize=2**18)
-def _promise(title: str | None, abstract: str | None) -> float:
+def _promise(title: str | None, abstract: str | None, learned: bytes | None) -> float:
     """How likely the paper is to print results of attacks."""
-    return _screen(()).score(title, abstract) * (_SURVEY_FACTOR if is_survey(title) else 1)
+    return _screen((), learned).score(title, abstract) * (_SURVEY_FACTOR if is_survey(title) else 1)
 
 
 def _standing(paper: Row, n_citations: Mapping[str, int], this_year: int) -> float:
@@ -124,8 +126,8 @@ def _is_own_topic(queries: tuple[Query, ...], title: str | None, abstract: str |
 
 
 @cache
-def _screen(queries: tuple[Query, ...]) -> Screen:
-    return Screen(queries)
+def _screen(queries: tuple[Query, ...], learned: bytes | None = None) -> Screen:
+    return Screen(queries, learned)
 
 
 def _reasons(
@@ -142,7 +144,7 @@ def _reasons(
     )
     if is_survey(paper["title"]):
         yield "seems a survey"
-    elif _promise(paper["title"], paper["abstract"]) < _DOUBTFUL:
+    elif _promise(paper["title"], paper["abstract"], interests.learned_screen) < _DOUBTFUL:
         yield "may be off topic"
     if n := n_citations.get(paper["paper_id"]):
         yield counted(n, "citation")

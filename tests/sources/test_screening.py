@@ -58,7 +58,7 @@ def test_what_the_user_searched_for_passes():
 def test_rules_name_only_concepts_that_exist():
     data = tomllib.loads((files("attackbase.sources") / "screening.toml").read_text(encoding="utf-8"))
     named = {name.removeprefix("title.") for rule in data["rule"] for name in (*rule["all"], *rule.get("unless", ()))}
-    assert named ^ data["concepts"].keys() == {"no_abstract", "alike"}
+    assert named ^ data["concepts"].keys() == {"no_abstract"}
 
 
 def test_recall_on_curated_lists(shared):
@@ -77,7 +77,7 @@ def test_the_model_keeps_what_no_rule_names():
         "Sign-Gradient Queries Are All You Need",
         "Our attack finds transferable perturbations under a small query budget.",
     )
-    assert SCREEN.rule_for(*paper) is None
+    assert SCREEN.verdict_by_rule(*paper) is None
     assert SCREEN.reason_to_keep(*paper)
 
 
