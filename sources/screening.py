@@ -4,6 +4,7 @@ A logistic regression decides, on the words and on the concepts and rules of scr
 writes its weights, and `attackbase train` adjusts them for one home.
 """
 
+import hashlib
 import re
 import tomllib
 from collections import Counter
@@ -21,6 +22,7 @@ from ..schemas.errors import AttackbaseError
 from .protocol import Query
 
 WEIGHTS = Path(__file__).with_name("screening.json")
+_PHRASES = Path(__file__).with_name("screening.toml")
 
 _NO_ABSTRACT = "no_abstract"
 _STEM_LENGTH = 6
@@ -57,7 +59,7 @@ class Screen:
     """Papers that match one of `own_queries` pass too. `learned` is the content of a home's screen.json."""
 
     def __init__(self, own_queries: Iterable[Query] = (), learned: bytes | None = None) -> None:
-        data = tomllib.loads(Path(__file__).with_name("screening.toml").read_text(encoding="utf-8"))
+        data = tomllib.loads(_PHRASES.read_text(encoding="utf-8"))
         concepts = {name: [p for line in lines for p in _expand(line)] for name, lines in data["concepts"].items()}
         self._rules = [
             _Rule(r["name"], frozenset(r["all"]), frozenset(r.get("unless", ())), r.get("verdict"))
@@ -130,6 +132,10 @@ class Screen:
             for concept in concepts
             if not masked or concept.startswith((_OWN, _OTHER_SENSE)) or masked.isdisjoint(range(end - size + 2, end))
         )
+
+
+def screen_version(learned: bytes | None) -> str:
+    return hashlib.sha256(WEIGHTS.read_bytes() + _PHRASES.read_bytes() + (learned or b"")).hexdigest()[:12]
 
 
 def _stems(text: str | None) -> list[str]:

@@ -11,7 +11,7 @@ from ...schemas.source_settings import SourceName
 from ...schemas.vocabulary import Origin, PaperStatus, Role
 from ...sources.protocol import Candidate, CitationGraph, FailureKind, SourceError
 from ...sources.queries import own_groups
-from ...sources.screening import Screen
+from ...sources.screening import Screen, screen_version
 from ...sources.services import chosen_services
 from ...warehouse.engine import Row
 from ..state.citations import DAY_SECONDS, Followed, FollowedPapers
@@ -32,6 +32,7 @@ _OVERLAP = timedelta(days=400)  # services list papers late, and date some to 1 
 _MAX_FAILED_IN_A_ROW = 3
 _PAPERS_PER_SAVE = 50
 _OF_ONE_REQUEST = (FailureKind.FAILED, FailureKind.PARTIAL)
+_Filter = Callable[[str | None, str | None], object]
 
 
 def follow_citations(settings: Settings, sightings: Sightings, files: Files, journal: Journal) -> int:
@@ -40,14 +41,17 @@ def follow_citations(settings: Settings, sightings: Sightings, files: Files, jou
     if not graphs.working:
         return 0
     followed = FollowedPapers(files.home, files.papers.resolve)
-    marks = followed.since(files.first_run_at.timestamp())
+    learned = files.home.learned_screen()
+    version = screen_version(learned)
+    marks = followed.since(files.first_run_at.timestamp(), version)
     due = _due_to_follow(marks, files)[: settings.max_followed]
-    follower, n_found = _Follower(graphs, settings, sightings, journal), journal.counts["n_found"]
+    follower, n_found = _Follower(graphs, _filter_of(settings, learned), sightings, journal), journal.counts["n_found"]
     deadline = time.monotonic() + _MAX_SECONDS
     for n_done, paper in enumerate(due, start=1):
         if not graphs.working or follower.n_links >= MAX_LINKS_PER_RUN or time.monotonic() > deadline:
             break
-        followed.put(paper["paper_id"], follower.follow(paper, marks.get(paper["paper_id"], Followed(0))))
+        mark = follower.follow(paper, marks.get(paper["paper_id"], Followed(0)))
+        followed.put(paper["paper_id"], mark._replace(screen_version=version))
         log.info("%s", paper["title"], extra={"progress": ("Following citations", n_done, len(due))})
         if n_done % _PAPERS_PER_SAVE == 0:
             _save(followed, journal)
@@ -125,9 +129,9 @@ class _Graphs:
 
 
 class _Follower:
-    def __init__(self, graphs: _Graphs, settings: Settings, sightings: Sightings, journal: Journal) -> None:
+    def __init__(self, graphs: _Graphs, is_wanted: _Filter, sightings: Sightings, journal: Journal) -> None:
         self._graphs, self._sightings, self._journal = graphs, sightings, journal
-        self._is_wanted = _filter_of(settings)
+        self._is_wanted = is_wanted
         self.n_links = 0
 
     def follow(self, paper: Row, mark: Followed) -> Followed:
@@ -162,9 +166,9 @@ class _Follower:
         return self.n_links - n_before
 
 
-def _filter_of(settings: Settings) -> Callable[[str | None, str | None], object]:
+def _filter_of(settings: Settings, learned: bytes | None) -> _Filter:
     """Most references are on other subjects. If they were stored, every run would screen them again."""
-    screen = Screen(own_groups(settings))
+    screen = Screen(own_groups(settings), learned)
     if settings.queries:  # the user wants these topics only
         return screen.is_own_topic
     return screen.reason_to_keep if settings.screening else lambda *_: True

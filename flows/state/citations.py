@@ -28,6 +28,7 @@ class Followed(NamedTuple):
     has_references: bool = False
     n_in_vain: int = 0  # answers in a row with no new paper
     n_failed: int = 0  # failures in a row
+    screen_version: str = ""
 
 
 class _ByPaper(Generic[T]):
@@ -70,7 +71,11 @@ class FollowedPapers(_ByPaper[Followed]):
     def __init__(self, home: Home, resolve: Callable[[str], str]) -> None:
         super().__init__(home, home.citations / "followed.json", TypeAdapter(dict[str, Followed]), resolve)
 
-    def since(self, start: float) -> dict[str, Followed]:
-        """What was followed before `start` led to papers of a warehouse that is gone."""
+    def since(self, start: float, screen_version: str) -> dict[str, Followed]:
+        """What was followed before `start` led to papers of a warehouse that is gone.
+
+        What was followed under another screen is due again too, since the links that it turned down were not stored.
+        """
         marks = sorted(self._values.items(), key=lambda item: item[1].tried_at)
+        marks = [(key, mark) for key, mark in marks if mark.screen_version == screen_version]
         return {self._resolve(key): mark for key, mark in marks if mark.tried_at >= start}

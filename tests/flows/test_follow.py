@@ -79,6 +79,12 @@ def test_runs_are_bounded_and_go_on_where_the_last_ended(night, services, monkey
     assert (found(night(6, days=999)), len(asked(services))) == ([OLD.title, "N0"], 2)
 
 
+def test_a_new_screen_sees_the_references_that_the_old_one_turned_down(night, tmp_path):
+    assert found(night(1)) == [OLD.title]
+    Home(tmp_path).screen.write_text('{"weights": {"kites": 20}}')
+    assert found(night(1)) == [KITES.title, OLD.title]
+
+
 def test_replaced_queries_keep_other_topics_out(night):
     assert found(night(1, queries=["kites"])) == [KITES.title]
 
