@@ -25,6 +25,8 @@ WEIGHTS = Path(__file__).with_name("screening.json")
 _PHRASES = Path(__file__).with_name("screening.toml")
 
 _NO_ABSTRACT = "no_abstract"
+_BRIEF = "is brief"  # a feature without weight, which chooses the threshold
+_BRIEF_CHARACTERS = 100  # such an abstract says little more than a title
 _STEM_LENGTH = 6
 _OTHER_SENSE = "other_senses"
 _OWN = "own "  # prefix of the concepts from the user's queries, which `other_senses` never masks
@@ -93,7 +95,7 @@ class Screen:
 
     def margin(self, features: dict[str, float]) -> float:
         """By how much the logit exceeds what it takes to pass."""
-        by_title = f"concept {_NO_ABSTRACT}" in features
+        by_title = _BRIEF in features
         return self._model.logit(features) - (self._model.least_by_title if by_title else self._model.least)
 
     def features(self, title: str | None, abstract: str | None) -> dict[str, float]:
@@ -102,6 +104,8 @@ class Screen:
     def _features(self, title: str | None, abstract: str | None, found: Counter[str]) -> dict[str, float]:
         features = {f"concept {name}": 0.3 * (1 + log(n)) for name, n in found.items()}
         features |= {f"rule {rule.name}": 0.3 for rule in self._holding(found)}
+        if len((abstract or "").strip()) < _BRIEF_CHARACTERS:
+            features[_BRIEF] = 0
         in_title = _stems(title)
         for place, stems, length in (("title ", in_title, 0.7), ("", in_title + _stems(abstract), 2.0)):
             counts = {place + stem: 1 + log(n) for stem, n in Counter(stems).items()}

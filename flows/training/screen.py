@@ -22,6 +22,7 @@ _LEAST_PAPERS = 5  # of each kind, beside the starter data
 _MOST_SCREENED_OUT = 5000
 _N_FOLDS = 5
 _CHECKED_WEIGHT = 5
+_SCREENED_OUT_WEIGHT = 0.1  # only the screen has judged these, and those that it missed must be able to come back
 _ON_TOPIC_WEIGHT = 3  # a lost paper costs more than a needless download
 _MARGINS = {True: 3.0, False: 0.5}  # how far from the threshold a paper is to lie, so that its like follow it
 _PENALTY = 0.5  # on the squared distance from the shipped weights
@@ -57,6 +58,7 @@ class Example(NamedTuple):
     is_on_topic: bool
     is_checked: bool = False
     is_starter: bool = False
+    is_screened_out: bool = False
 
 
 def train_screen(home: Home, also: Sequence[Home], irrelevant: Iterable[bytes], seed: int) -> dict[str, Any] | None:
@@ -67,7 +69,7 @@ def train_screen(home: Home, also: Sequence[Home], irrelevant: Iterable[bytes], 
     for document in map(unpack, irrelevant):
         found.append(Example(document.citation.title or "", _abstract_of(document), False, is_checked=True))
     # Of two copies of a paper, the one that the user checked counts.
-    found.sort(key=lambda each: (each.is_checked, not each.is_starter))
+    found.sort(key=lambda each: (each.is_checked, not each.is_screened_out, not each.is_starter))
     examples = list({title_key(each.title) or each: each for each in found}.values())
     own = [each.is_on_topic for each in examples if not each.is_starter]
     if min(own.count(True), own.count(False)) < _LEAST_PAPERS:
@@ -106,7 +108,7 @@ def examples_in(home: Home, draw: random.Random) -> Iterator[Example]:
     for paper in draw.sample(out, min(len(out), _MOST_SCREENED_OUT)):
         # One that is on topic was dropped for its year or venue.
         if not shipped.reason_to_keep(paper["title"], paper["abstract"]):
-            yield Example(paper["title"], paper["abstract"], False)
+            yield Example(paper["title"], paper["abstract"], False, is_screened_out=True)
     for paper in papers:
         if paper["status"] != PaperStatus.SCREENED_OUT:
             abstract = paper["abstract"]
@@ -131,6 +133,7 @@ class _Lesson(NamedTuple):
 def _lessons(shipped: Screen, example: Example) -> list[_Lesson]:
     """With the abstract and without it, as services give either."""
     weight = (_CHECKED_WEIGHT if example.is_checked else 1) * (_ON_TOPIC_WEIGHT if example.is_on_topic else 1)
+    weight *= _SCREENED_OUT_WEIGHT if example.is_screened_out else 1
     views = (shipped.features(example.title, abstract) for abstract in dict.fromkeys((example.abstract or None, None)))
     return [
         _Lesson(features, shipped.margin(features), example.is_on_topic, weight * share)

@@ -51,12 +51,12 @@ def test_a_paper_that_was_turned_down_comes_back_after_training(program, ingest,
 
     screen = json.loads(program("train", "--json").stdout)["screen"]
     assert (screen["shipped"]["recall"], screen["cross_validated"]["recall"], screen["is_kept"]) == (0, 1, True)
-    ingest(kites)
-    assert (statuses(program, "Teapots"), statuses(program, "Kites")) == (["waiting"], ["screened_out"])
-
     learned = (program.home / "screen.json").read_bytes()
     assert "The new screen is in" in program("train").stdout
     assert (program.home / "screen.json").read_bytes() == learned
+
+    ingest(kites)
+    assert (statuses(program, "Teapots"), statuses(program, "Kites")) == (["waiting"], ["screened_out"])
 
     ids = program.column("SELECT record_id FROM attack_records JOIN papers USING (paper_id) ORDER BY title")
     curation.correct_many(program.home, ids[:3], "no attack")
