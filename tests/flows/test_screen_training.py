@@ -67,7 +67,9 @@ def test_a_paper_that_was_turned_down_comes_back_after_training(program, ingest,
 def test_a_screen_that_loses_papers_is_refused(monkeypatch, tmp_path):
     """Nothing tells the rejected papers from the wanted ones, which the shipped screen keeps."""
     abstract = "Our attack finds transferable perturbations under a small query budget."
-    examples = [training.Example(f"Study {n}", abstract, n < 5, is_checked=n >= 5) for n in range(60)]
+    examples = [
+        training.Example(f"Sign-Gradient Queries Are All You Need {n}", abstract, n < 5, n >= 5) for n in range(60)
+    ]
     monkeypatch.setattr(training, "examples_in", lambda home, draw: examples)
     outcome = training.train_screen(Home(tmp_path), [], [], seed=0)
     assert (outcome["shipped"]["recall"], outcome["cross_validated"]["recall"], outcome["is_kept"]) == (1, 0, False)
