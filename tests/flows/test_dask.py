@@ -1,41 +1,21 @@
 """A real scheduler with two worker processes."""
 
-import json
 import os
 import sys
-from contextlib import ExitStack, contextmanager
 
 import psutil
 import pytest
 from attackbase.extractors.job import Job
-from attackbase.flows.processes import guarded_program, module_command
 from attackbase.flows.workers import dask as cluster_module
 from attackbase.flows.workers.dask_worker import mine_in_subprocess
 from attackbase.schemas.errors import AttackbaseError, UsageError
 from attackbase.schemas.settings import Settings
+from cluster import running_cluster
 from distributed import Client
 from in_process import InProcess
 from literature import facts
 from papers import TITLES, paper_pdf, slow_pdf
-from program import Program, have_ended, wait_for, workers
-
-
-@contextmanager
-def running_cluster(folder, n_workers):
-    note = folder / "scheduler.json"
-    common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", note]
-    with ExitStack() as stack:
-        log = stack.enter_context((folder / "log").open("wb"))
-
-        def start(*arguments):
-            command = [*module_command("dask"), *map(str, (*arguments, *common))]
-            return stack.enter_context(guarded_program(command, Program(folder).environment, log, log))
-
-        scheduler = start("scheduler", "--port", 0)
-        if n_workers:
-            start("worker", "--nworkers", n_workers, "--nthreads", 1, "--local-directory", folder)
-        wait_for(lambda: note.exists() and note.read_text().endswith("}"))
-        yield scheduler, json.loads(note.read_text())["address"]
+from program import have_ended, wait_for, workers
 
 
 @pytest.fixture(scope="module")

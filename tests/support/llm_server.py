@@ -63,9 +63,9 @@ def answer(request):
 class BatchApi:
     """A handler for files and batches. A batch stays in progress until `finish`. Live calls are answered too."""
 
-    def __init__(self):
+    def __init__(self, answer_to=right_answer):
         self.files, self.batches, self.billed = {}, [], []
-        self._n_files = 0
+        self._n_files, self._answer_to = 0, answer_to
 
     def __call__(self, request):
         match request.method, request.path.removeprefix("/v1/").split("/"):
@@ -92,7 +92,7 @@ class BatchApi:
             output, failed = [], []
             for line in [] if errors else reversed(self.files[batch["input_file_id"]]):
                 code, problem = fails(line) or (200, None)
-                body = {"error": {"code": problem}} if problem else right_answer(line["body"])
+                body = {"error": {"code": problem}} if problem else self._answer_to(line["body"])
                 response = {"status_code": code, "body": body}
                 (failed if problem else output).append({"custom_id": line["custom_id"], "response": response})
             self.billed += [line["custom_id"] for line in output]

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 from attackbase.warehouse import connect, starter
@@ -82,6 +83,15 @@ def workers(process):
         except psutil.Error:
             continue
     return found
+
+
+def cpu_seconds_of_children():
+    """Of all that this process has started, running or ended."""
+    total = sum(os.times()[2:4])
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
 
 
 def have_ended(processes):
