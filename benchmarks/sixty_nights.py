@@ -1,11 +1,12 @@
 """Nights of `refresh` against loopback services that fail, held against the servers' own ledger.
 
-    python benchmarks/sixty_nights.py [--seed N] [--schedule] [--dask] [--disk FOLDER] [--plant] [--logs FOLDER]
+    python benchmarks/sixty_nights.py [--seed N] [--quick | --schedule] [--dask] [--disk FOLDER] [--plant] [--logs FOLDER]
 
 The simulation is in tests/support/nights, needs Linux, and moves the clock rather than wait. With --schedule or --dask
 it has 24 nights. `--disk` names a small file system (`mount -t tmpfs -o size=300m tmpfs FOLDER`), which is filled for a
 real ENOSPC; without it, a file size limit of 0 stands in. `--plant` empties the reply cache before each night, so that
-the checks must fail. The exit status is 1 if one does.
+the checks must fail. A night is the command `refresh` without Prefect; with `--quick` it also draws no report, and
+forks its workers. The exit status is 1 if one does.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from statistics import median
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 
 from nights import checks, plan
-from nights.runners import Forked, Scheduled
+from nights.runners import Forked, Quick, Scheduled
 from nights.simulation import Simulation
 from nights.world import Night
 
@@ -66,7 +67,7 @@ def summarise(simulation: Simulation) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seed", type=int, default=1)
-    for flag in ("--schedule", "--dask", "--plant"):
+    for flag in ("--quick", "--schedule", "--dask", "--plant"):
         parser.add_argument(flag, action="store_true")
     parser.add_argument("--disk", type=Path)
     parser.add_argument("--logs", type=Path, help="keep each night's log here")
@@ -85,7 +86,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory(dir=given.disk) as folder:
         simulation = Simulation(Path(folder), size, given.seed, has_own_disk=bool(given.disk), has_cluster=given.dask)
-        simulation.run(Scheduled if given.schedule else Forked, on_night)
+        simulation.run(Scheduled if given.schedule else Quick if given.quick else Forked, on_night)
         summarise(simulation)
         findings = checks.findings(simulation)
     print("\n".join(findings) or "all checks hold")

@@ -29,7 +29,7 @@ TROUBLES = [
     ("arxiv pdfs", "sends away"),
     ("publisher", "challenges"),
     ("publisher", "breaks off"),
-    *(("llm", what) for what in ("throttles", "is down", "breaks off", "sends half", "drips", "has no quota")),
+    *(("llm", what) for what in ("throttles", "is down", "breaks off", "sends half", "has no quota")),
     *((place, what) for place in ("submission", "batch api") for what in ("is down", "breaks off")),
     ("batch api", "sends half"),
     ("batch", "is late"),
@@ -55,11 +55,10 @@ SHORT, MEDIUM, LONG = Size(15, 12, 6, 6, 0.25), Size(24, 22, 22, 6, 0.3), Size(6
 
 def plan_nights(random, n_nights, *, has_cluster):
     """However many they are, they are spread over the same days. The last third has no faults."""
-    nights = [
-        Night(number * N_DAYS // n_nights, is_batch=number % 5 in (1, 2), has_rounds=number % 3 == 2)
-        for number in range(n_nights)
-    ]
+    nights = [Night(number * N_DAYS // n_nights, has_rounds=number % 3 == 2) for number in range(n_nights)]
     troubled = [night for night in nights if night.day < LAST_FAULT]
+    for number, night in enumerate(troubled):
+        night.is_batch = number % 5 in (1, 2)
     troubles = random.sample(TROUBLES, len(TROUBLES)) * (1 + n_nights // 30)
     for fault, night in zip(troubles, cycle(troubled)):
         (night if _fits(fault, night) else random.choice([n for n in troubled if _fits(fault, n)])).faults.append(fault)

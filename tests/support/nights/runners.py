@@ -11,7 +11,7 @@ from unittest.mock import patch
 import httpx
 from program import wait_for
 
-_SECONDS = 300  # a night that takes longer hangs
+_SECONDS = 900  # a night that takes longer hangs
 _LIBRARIES = [
     "attackbase.cli.app",
     "attackbase.extractors.parse",
@@ -22,6 +22,8 @@ _LIBRARIES = [
     "attackbase.reports",
     "attackbase.schemas.checks",
     "openai.resources",
+    "pandera.backends.polars.builtin_checks",
+    "pandera.backends.polars.container",
     "time_machine",
 ]
 

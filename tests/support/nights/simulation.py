@@ -40,7 +40,7 @@ class Simulation:
         self.program, self._ballast = Program(folder / "home"), folder / "ballast"
         self.spoilt_replies = Counter()
         self.settings = {"starter": False, "ocr": False, "workers": 1, "first_year": FIRST_YEAR}
-        self.settings |= {"llm_concurrency": CONCURRENCY, "llm_seconds": 3, "llm_max_reply_tokens": 2000}
+        self.settings |= {"llm_concurrency": CONCURRENCY, "llm_max_reply_tokens": 2000}
         self.settings |= {"llm_input_price": INPUT_PRICE, "llm_output_price": OUTPUT_PRICE}
         self.settings |= {name: getattr(size, name) for name in ("max_papers", "max_cost", "llm_batch_tokens")}
         self._cluster, self._scheduler = ExitStack(), None

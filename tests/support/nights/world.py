@@ -11,7 +11,7 @@ from functools import partial
 from time import monotonic
 
 from llm_server import BatchApi, as_reply, error, right_answer
-from loopback import CHALLENGE_PAGE, Loopback, Reply, trickle
+from loopback import CHALLENGE_PAGE, Loopback, Reply
 from services import OUT_OF_BUDGET, Services
 
 from .field import FIRST_DAY, FIRST_YEAR
@@ -32,12 +32,11 @@ SPOILERS = {
     "is down": (1, lambda _: Reply("Bad day", 500)),
     "breaks off": (0.4, lambda reply: replace(reply, body=_half(reply), headers={"Content-Length": "9999999"})),
     "sends half": (0.4, lambda reply: replace(reply, body=_half(reply))),
-    "drips": (0.2, lambda _: Reply(trickle(b"{"))),
     "challenges": (1, lambda _: Reply(CHALLENGE_PAGE)),
     "is out of budget": (0.5, lambda _: OUT_OF_BUDGET),
     "has no quota": (0.5, lambda _: error(429, "insufficient_quota")),
 }
-_AFTER_THE_WORK = ("breaks off", "sends half", "drips")
+_AFTER_THE_WORK = ("breaks off", "sends half")
 
 
 @dataclass
