@@ -1,6 +1,6 @@
 """Nights of `refresh` against loopback services that fail, held against the servers' own ledger.
 
-    python benchmarks/sixty_nights.py [--seed N] [--quick | --schedule] [--dask] [--disk FOLDER] [--plant] [--logs FOLDER]
+    python benchmarks/sixty_nights.py [--seed N] [--quick | --schedule] [--dask] [--disk FOLDER] [--plant]
 
 The simulation is in tests/support/nights, needs Linux, and moves the clock rather than wait. With --schedule or --dask
 it has 24 nights. `--disk` names a small file system (`mount -t tmpfs -o size=300m tmpfs FOLDER`), which is filled for a

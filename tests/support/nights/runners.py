@@ -1,17 +1,19 @@
-"""The ways to run a night. Each returns the exit status and the log."""
+"""The ways to run a night. `run` returns the exit status and the log."""
 
 import multiprocessing
 import os
 import socket
 import sys
 import threading
+import time
 from contextlib import ExitStack, suppress
 from unittest.mock import patch
 
 import httpx
-from program import wait_for
+from program import have_ended, wait_for, workers
 
 _SECONDS = 900  # a night that takes longer hangs
+_STATUSES = {"Completed": 0, "Partial": 3, "Failed": 1, "Crashed": -9}
 _LIBRARIES = [
     "attackbase.cli.app",
     "attackbase.extractors.parse",
@@ -29,23 +31,13 @@ _LIBRARIES = [
 
 
 class Runner(ExitStack):
-    """`attackbase refresh`, as cron starts it."""
-
     def __init__(self, program):
         super().__init__()
         self.program = program
 
-    def run(self):
-        process = self.program.start("refresh")
-        try:
-            log = "".join(reversed(process.communicate(timeout=_SECONDS)))
-        finally:
-            process.kill()
-        return process.returncode, log
-
 
 class Forked(Runner):
-    """The same command without Prefect, whose start takes longer than a night. The libraries are imported once."""
+    """`attackbase refresh` without Prefect, whose start takes longer than a night. The libraries are imported once."""
 
     is_quick = False
 
@@ -96,45 +88,41 @@ def _refresh(environment, log, is_quick):
 
 
 class Scheduled(Runner):
-    """One `attackbase schedule` for all nights, started again if it ends, as systemd would. Its API orders each run."""
+    """One `attackbase schedule` for all nights, which must outlive them. Each run is ordered through its API."""
 
-    process = None
-
-    def run(self):
-        self._lines = []
-        if not self.process or self.process.poll() is not None:
-            self._start()
-        status = wait_for(self._status, _SECONDS) - 100
-        self._flow_run = None
-        return status, "".join(self._lines)
-
-    def _start(self):
+    def __enter__(self):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        self._api, self._flow_run = f"http://127.0.0.1:{port}/api", None
-        self.program.environment["PREFECT_RUNNER_POLL_FREQUENCY"] = "1"
-        process = self.process = self.program.start("schedule", "--cron", "0 2 29 2 *", "--port", port)
-        self.callback(process.kill)
-        for stream in (process.stdout, process.stderr):
-            threading.Thread(target=self._read, args=(stream,), daemon=True).start()
+        self._api = self.enter_context(httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=60))
+        self.program.environment["PREFECT_RUNNER_POLL_FREQUENCY"] = "3"
+        self._process, self._lines = self.program.start("schedule", "--cron", "0 2 29 2 *", "--port", port), []
+        self.callback(self._process.kill)
+        for stream in (self._process.stdout, self._process.stderr):
+            threading.Thread(target=self._lines.extend, args=(stream,), daemon=True).start()
+        [self._deployment] = self._until(lambda: self._ask("POST", "/deployments/filter"))
+        return self
 
-    def _read(self, stream):
-        for line in stream:
-            self._lines.append(line)
+    def run(self):
+        order, n_lines = f"/deployments/{self._deployment['id']}/create_flow_run", len(self._lines)
+        flow_run = self._until(lambda: self._ask("POST", order, json={"state": {"type": "SCHEDULED"}}))
+        processes = self._until(lambda: workers(self._process))
+        self._until(lambda: have_ended(processes))
+        status = 1  # on a full disk, the server cannot store that the run has failed
+        for _ in range(20):
+            state = (self._ask("GET", f"/flow_runs/{flow_run['id']}") or {}).get("state_name")
+            if state in _STATUSES:
+                status = _STATUSES[state]
+                break
+            time.sleep(1)
+        return status, "".join(self._lines[n_lines:])
 
-    def _status(self):
-        """100 more than the status, or None while the night goes on."""
-        if self.process.poll() is not None:
-            return 100 + self.process.returncode
-        with suppress(httpx.HTTPError, IndexError), httpx.Client(base_url=self._api, timeout=60) as api:
-            if not self._flow_run:
-                deployment = api.post("/deployments/filter").raise_for_status().json()[0]
-                order = api.post(
-                    f"/deployments/{deployment['id']}/create_flow_run", json={"state": {"type": "SCHEDULED"}}
-                )
-                self._flow_run = order.raise_for_status().json()["id"]
-            threading.Event().wait(1)
-            state = api.get(f"/flow_runs/{self._flow_run}").raise_for_status().json()["state_name"]
-            return {"Completed": 100, "Partial": 103, "Failed": 101, "Crashed": 91}.get(state)
-        threading.Event().wait(1)
-        return None
+    def _ask(self, method, path, **options):
+        with suppress(httpx.HTTPError):
+            return self._api.request(method, path, **options).raise_for_status().json()
+
+    def _until(self, condition):
+        def holds():
+            assert self._process.poll() is None, "the schedule has ended: " + "".join(self._lines[-5:])
+            return condition() or time.sleep(1)
+
+        return wait_for(holds, _SECONDS)
