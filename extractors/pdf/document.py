@@ -21,9 +21,8 @@ def read_pdf(content: bytes, *, use_ocr: bool, max_pages: int) -> Document:
         sheets: list[Sheet] = []
         front: list[Page] = []
         for index in range(source.page_count):
-            page = without_line_numbers(reader.page(index))
+            page = charts.note(without_line_numbers(reader.page(index)))
             sheets.append(Sheet.of(page, reader.tables(page)))
-            charts.note(page)
             if index < N_FRONT_PAGES:
                 front.append(page)
         citation, is_supplement = read_citation(front, sheets)

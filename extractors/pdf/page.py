@@ -120,14 +120,16 @@ def _placed_by_character(text: pymupdf.TextPage) -> Iterator[_Placed]:
 
 
 def _words(placed: list[_Placed], spans: list[_Span], angle: int) -> list[Word]:
+    if angle == 0 and _is_in_one_type(spans):
+        return _words_like(spans[0], placed)
     _prepare(spans)
     whole = "".join([span["text"] for span in spans])
     ends = list(accumulate([len(span["text"]) for span in spans]))
     words = []
     end = 0
     for x0, y0, x1, y1, text, _, _, _ in placed:
-        first = last = start = 0
-        if len(spans) > 1 and (start := whole.find(text, end)) >= 0:
+        first = last = 0
+        if (start := whole.find(text, end)) >= 0:
             end = start + len(text)
             first, last = bisect(ends, start), bisect(ends, end - 1)
         if first == last:
@@ -139,11 +141,34 @@ def _words(placed: list[_Placed], spans: list[_Span], angle: int) -> list[Word]:
             pieces = _pieces(parts, x0, x1, angle)
         for piece, left, right, span in pieces:
             size, face = span["size"], span["face"]
-            if angle == 0:  # math fonts declare boxes several lines high
-                y0, y1 = span["origin"][1] - _ASCENT * size, span["origin"][1] + _DESCENT * size
+            if angle == 0:
+                y0, y1 = _top_and_bottom(span)
             if not face.only_draws and size > 0:
                 words.append(Word(piece, left, y0, right, y1, size, face.is_bold, face.is_italic))
     return words
+
+
+def _is_in_one_type(spans: list[_Span]) -> bool:
+    """True of most lines, though MuPDF makes a span of each wide space that it inserts."""
+    types = {(span["font"], span["flags"], span["size"], span["origin"][1]) for span in spans[::2]}
+    return len(types) == 1 and {span["text"] for span in spans[1::2]} <= {" "}
+
+
+def _words_like(span: _Span, placed: list[_Placed]) -> list[Word]:
+    size, face = span["size"], _font(span["font"], span["flags"])
+    if face.only_draws or size <= 0:
+        return []
+    signs, (y0, y1) = face.signs, _top_and_bottom(span)
+    return [
+        Word(text.translate(signs) if signs else text, x0, y0, x1, y1, size, face.is_bold, face.is_italic)
+        for x0, _, x1, _, text, _, _, _ in placed
+    ]
+
+
+def _top_and_bottom(span: _Span) -> tuple[float, float]:
+    """From the baseline, since math fonts declare boxes several lines high."""
+    baseline, size = span["origin"][1], span["size"]
+    return baseline - _ASCENT * size, baseline + _DESCENT * size
 
 
 def _prepare(spans: list[_Span]) -> None:

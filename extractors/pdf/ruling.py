@@ -1,12 +1,14 @@
 """The horizontal and vertical lines drawn on a page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pymupdf
 
 from ...schemas.document import Box
+
+PAINTED = ("f", "s", "fs")  # the types of path that are filled or stroked
 
 _THICKEST_POINTS = 2.6
 _SHORTEST_POINTS = 3.0
@@ -15,15 +17,18 @@ _MOST_RULES = 20_000
 _INLINE_IMAGE = re.compile(rb"BI\s*/")
 
 
-def read_rules(source: pymupdf.Page) -> list[Box]:
+def read_rules(source: pymupdf.Page, on_path: Callable[[dict[str, Any]], None] | None = None) -> list[Box]:
+    """`on_path` is given every path, clip and group on the way."""
     rules: list[Box] = []
 
     def keep(path: dict[str, Any]) -> None:
-        if len(rules) < _MOST_RULES and len(path["items"]) <= _MOST_PATH_PIECES:
+        if on_path:
+            on_path(path)
+        if path["type"] in PAINTED and len(rules) < _MOST_RULES and len(path["items"]) <= _MOST_PATH_PIECES:
             rules.extend(filter(_is_rule, _pieces(path)))
 
     # With a callback the paths are never all in memory: a plot can have hundreds of thousands.
-    source.get_cdrawings(callback=keep)
+    source.get_cdrawings(extended=bool(on_path), callback=keep)
     # dvips prints rules as one-pixel images, also on a page whose plots are drawn with lines.
     if not rules or _INLINE_IMAGE.search(source.read_contents()):
         rules.extend(box for kind, box in source.get_bboxlog() if kind.startswith("fill-im") and _is_rule(box))

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import median
 
 from ..boxes import Boxed
@@ -76,6 +77,7 @@ def _is_exponent(label: Label, base: Label) -> bool:
     return is_raised and -1 < label.x0 - base.x1 < base.size and bool(_EXPONENT.fullmatch(label.text))
 
 
+@lru_cache(maxsize=1024)
 def number_in(text: str) -> float | None:
     """The number that is the whole text: `0.5`, `40%`, `2,000`, `5k`, `1e-3`, `10⁻²`."""
     if power := _POWER.fullmatch(text):
@@ -109,4 +111,4 @@ def phrases(labels: Iterable[Label], gap: float = 0.6) -> list[Label]:
 
 def reads_on(before: Label, label: Label, gap: float) -> bool:
     size = max(before.size, label.size)
-    return not before.slant and abs(label.y - before.y) < 0.5 * size and -size < label.x0 - before.x1 < gap * size
+    return not before.slant and -size < label.x0 - before.x1 < gap * size and abs(label.y - before.y) < 0.5 * size

@@ -68,10 +68,11 @@ def _add_second_line(entry: Entry, free: list[Label]) -> None:
 
 
 def _is_tick_mark(shape: Shape, panels: list[Panel]) -> bool:
-    return shape.height < 0.1 and any(
-        p.y0 - 1 < shape.y < p.y1 + 1 and any(abs(a - b) < 0.3 for a in (shape.x0, shape.x1) for b in (p.x0, p.x1))
-        for p in panels
-    )
+    if shape.height >= 0.1:
+        return False
+    y = shape.y
+    edges = [edge for panel in panels if panel.y0 - 1 < y < panel.y1 + 1 for edge in (panel.x0, panel.x1)]
+    return any(abs(shape.x0 - edge) < 0.3 or abs(shape.x1 - edge) < 0.3 for edge in edges)
 
 
 def _entry(phrase: Label, level: list[Shape], words: list[Label], side: int) -> Entry | None:

@@ -1,6 +1,8 @@
 """Finds the charts of a PDF, and notes those that stay unread."""
 
 from collections import defaultdict
+from dataclasses import replace
+from functools import cache, partial
 
 import pymupdf
 from pymupdf.mupdf import FzErrorBase
@@ -9,10 +11,11 @@ from ....schemas.document import Box, Table
 from ...text.captions import FIGURE_LABEL
 from ..flow import Figure
 from ..page import Page
+from ..ruling import read_rules
 from .figure import read_figure
 from .labels import Label, labels_of
 from .panels import find_panels, rules_of
-from .shapes import overlap, read_shapes
+from .shapes import MOST_PIECES, Drawing, overlap, shapes_in
 from .ticks import TickColumn, tick_columns, tick_pairs
 
 _LOWEST_CHART = 55  # points
@@ -25,6 +28,7 @@ class ChartReader:
     def __init__(self, source: pymupdf.Document) -> None:
         self._source = source
         self._pages: dict[int, tuple[list[Label], list[TickColumn]]] = {}
+        self._drawings: dict[int, Drawing] = {}
         self._unread: list[str] = []
 
     @property
@@ -33,13 +37,26 @@ class ChartReader:
             return ()
         return (f"chart in {', '.join(self._unread)} not read: its axes or series are unclear",)
 
-    def note(self, page: Page) -> None:
-        """Keep the words of a page that has a figure's caption and what may be an axis."""
+    def note(self, page: Page) -> Page:
+        """Keep the words of a page that has a figure's caption and what may be an axis.
+
+        The page that is returned keeps its drawing too when its rules are read, so that it is not drawn twice.
+        """
         openings = (line for line in page.lines if line.words[0].text[:3] in ("Fig", "FIG"))
         if not page.is_ocr and any(FIGURE_LABEL.match(line.text) for line in openings):
             labels = labels_of(page)
             if columns := tick_columns(labels):
                 self._pages[page.number] = labels, columns
+                return replace(page, read_rules=cache(partial(self._read_rules, page.number)))
+        return page
+
+    def _read_rules(self, number: int) -> list[Box]:
+        drawing = Drawing()
+        rules = read_rules(self._source[number - 1], drawing.add)
+        # Together they take no more memory than one page may.
+        if sum(kept.n_pieces for kept in (drawing, *self._drawings.values()) if kept.paths) <= MOST_PIECES:
+            self._drawings[number] = drawing
+        return rules
 
     def tables(self, figures: list[Figure]) -> list[Table]:
         tables = []
@@ -58,7 +75,7 @@ class ChartReader:
     ) -> list[Table]:
         areas = [_area(figure, columns) for figure, columns in charts]
         try:
-            drawn = read_shapes(self._source[number - 1], areas)
+            drawn = shapes_in(self._drawings.pop(number, None) or Drawing.of(self._source[number - 1]), areas)
         except (RuntimeError, ValueError, FzErrorBase):
             drawn = []
         tables = []

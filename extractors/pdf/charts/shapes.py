@@ -1,14 +1,16 @@
 """What a page draws, as one shape for each connected piece of a path."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby, takewhile
-from typing import Any
+from typing import Any, Self
 
 import pymupdf
 
 from ....schemas.document import Box
 from ..boxes import Boxed
+from ..ruling import PAINTED
 
 Point = tuple[float, float]
 Colour = tuple[float, ...]
@@ -16,7 +18,7 @@ _Path = dict[str, Any]
 
 WHITE = (1.0, 1.0, 1.0)
 _MOST_PATHS = 12_000  # on a page: more are scatter clouds, maps or meshes
-_MOST_PIECES = 360_000
+MOST_PIECES = 360_000
 _MOST_TILE_PATHS = 6
 _SAME_POINT = 0.02
 
@@ -43,24 +45,33 @@ class Shape(Boxed):
         return len(self.points) > 2 and _is_same(self.points[0], self.points[-1])
 
 
-def read_shapes(source: pymupdf.Page, areas: list[Box]) -> list[Shape]:
-    """Those that touch one of the areas; none where the page draws too much."""
-    paths: list[_Path] = []
-    n_pieces = 0
+@dataclass(slots=True)
+class Drawing:
+    """A page's paths; none where it draws too much."""
 
-    def keep(path: _Path) -> None:
-        nonlocal n_pieces
-        n_pieces += _MOST_PIECES // _MOST_PATHS if path["type"] != "clip" else 0
-        n_pieces += max(len(path.get("items", ())) - _MOST_PIECES // _MOST_PATHS, 0)
-        if n_pieces <= _MOST_PIECES:
-            paths.append(path)
+    paths: list[_Path] = field(default_factory=list)
+    n_pieces: int = 0
 
-    source.get_cdrawings(extended=True, callback=keep)
-    if n_pieces > _MOST_PIECES:
-        return []
+    @classmethod
+    def of(cls, source: pymupdf.Page) -> Self:
+        drawing = cls()
+        source.get_cdrawings(extended=True, callback=drawing.add)
+        return drawing
+
+    def add(self, path: _Path) -> None:
+        self.n_pieces += MOST_PIECES // _MOST_PATHS if path["type"] != "clip" else 0
+        self.n_pieces += max(len(path.get("items", ())) - MOST_PIECES // _MOST_PATHS, 0)
+        if self.n_pieces <= MOST_PIECES:
+            self.paths.append(path)
+        else:
+            self.paths.clear()
+
+
+def shapes_in(drawing: Drawing, areas: list[Box]) -> list[Shape]:
+    """Those that touch one of the areas."""
     shapes: list[Shape] = []
     latest: dict[tuple[float, ...], Shape] = {}
-    wanted = (path for path in _visible(paths) if any(overlap(path["rect"], area) for area in areas))
+    wanted = (path for path in _visible(drawing.paths) if any(overlap(path["rect"], area) for area in areas))
     for order, path in enumerate(wanted):
         for shape in _shapes(path, order):
             key = (round(shape.x0, 1), round(shape.y0, 1), round(shape.x1, 1), round(shape.y1, 1))
@@ -77,7 +88,7 @@ def overlap(a: Box, b: Box) -> bool:
 def _visible(paths: list[_Path]) -> Iterator[_Path]:
     """Without what is clipped away. A hatched area arrives as a clip, and one tile that lies elsewhere."""
     clips: list[_Path] = []
-    for is_painted, run in groupby(paths, lambda path: path["type"] in ("f", "s", "fs")):
+    for is_painted, run in groupby(paths, lambda path: path["type"] in PAINTED):
         if not is_painted:
             for path in run:
                 clips = [clip for clip in clips if clip["level"] < path["level"]]
@@ -200,6 +211,7 @@ def _completes(earlier: Shape, shape: Shape) -> bool:
     return True
 
 
+@lru_cache(maxsize=256)
 def _colour(channels: Colour | None) -> Colour | None:
     return (round(channels[0], 2), round(channels[1], 2), round(channels[2], 2)) if channels else None
 

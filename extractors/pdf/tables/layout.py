@@ -1,9 +1,11 @@
 """A page turned so that a table stands upright, as phrases, rows and merged rules."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from statistics import median
 
 from ....schemas.document import Box
@@ -14,6 +16,8 @@ from ..page import Line, Page, Word
 WORD_GAP = 0.55
 SAME_ROW = 0.36
 RULE_JOIN_POINTS = 1.2
+
+_HEIGHT = attrgetter("y")
 
 
 @dataclass(slots=True, eq=False)
@@ -64,7 +68,10 @@ class Sheet:
         self.page = page
         self.angle = angle
         self.lines: list[tuple[Line, Row]] = [(line, self._upright_line(line)) for line in page.lines]
-        self.words = [word for _, words in self.lines for word in words]
+        self._words = sorted([word for _, words in self.lines for word in words], key=_HEIGHT)
+
+    def words_between(self, top: float, bottom: float) -> Row:
+        return self._words[bisect(self._words, top, key=_HEIGHT) : bisect(self._words, bottom, key=_HEIGHT)]
 
     def upright(self, box: Box) -> Box:
         x0, y0, x1, y1 = box
@@ -151,7 +158,7 @@ def joined(parts: Iterable[Phrase]) -> Phrase:
 def rows_of(words: Iterable[Phrase]) -> list[Row]:
     """Words at one height, from the top, each row from the left."""
     rows: list[Row] = []
-    for word in sorted(words, key=lambda word: word.y):
+    for word in sorted(words, key=_HEIGHT):
         if rows and word.y - (middle := rows[-1][len(rows[-1]) // 2]).y <= SAME_ROW * max(word.size, middle.size):
             rows[-1].append(word)
         else:

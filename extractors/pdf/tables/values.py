@@ -1,6 +1,7 @@
 """What kind of thing a cell's text is."""
 
 import re
+from functools import lru_cache
 
 _LEAD = r"[\s(\[<>≤≥≈∼~±+−–\-↑↓▲▼$*∗†⁰¹²³⁴-⁹⁽⁾]*"
 _VALUE = re.compile(
@@ -16,6 +17,7 @@ _BLANK = re.compile(r"[-–—−/\\×✓✔✗✘∅]+|[Nn][/.]?[Aa]\.?")
 _MEASURED = re.compile(r"\.\d|\d ?%")
 
 
+@lru_cache(maxsize=4096)
 def is_value(text: str) -> bool:
     return bool(_VALUE.fullmatch(text)) and not _NAME_WITH_DIGITS.fullmatch(text)
 

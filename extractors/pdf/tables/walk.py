@@ -25,8 +25,7 @@ class Walk:
         self.sheet, self.caption, self.way = sheet, caption, way
         self.size = caption.size
         self.edge = caption.y1 if way > 0 else caption.y0
-        taken = taken | {word for other in captions for word in other.phrase.words}
-        self.words = [word for word in sheet.words if self.depth(word.y) > 0 and word.words[0] not in taken]
+        self._taken = taken | {word for other in captions for word in other.phrase.words}
         figures = [joined(row) for line, row in sheet.lines if row[0].text[0] in "FAL" and OTHER_FLOAT.match(line.text)]
         others = [other.phrase for other in captions] + figures
         self.barriers = [other for other in others if other.words[0] not in caption.words[:1]]
@@ -63,7 +62,10 @@ class Walk:
         return min((min(self.depth(b.y0), self.depth(b.y1)) + 1 for b in ahead), default=FAR)
 
     def rows(self, left: float, right: float, start: float, end: float) -> list[Row]:
-        inside = (w for w in self.words if w.x1 > left + 1 and w.x0 < right - 1 and start < self.depth(w.y) < end)
+        start = max(start, 0)
+        top, bottom = sorted((self.height(start), self.height(end)))
+        near = [w for w in self.sheet.words_between(top - 1, bottom + 1) if w.x1 > left + 1 and w.x0 < right - 1]
+        inside = [w for w in near if start < self.depth(w.y) < end and w.words[0] not in self._taken]
         return rows_of(inside)[:: self.way]
 
     def is_near(self, row: Row, depth: float, reach: float) -> bool:
