@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import pandera.polars as pa
 import polars as pl
-from pandera.errors import SchemaErrors
+from pandera.errors import SchemaError, SchemaErrors
 
 from .columns import Column
 from .relations import Relation
@@ -38,6 +39,9 @@ def find_faults(relation: Relation, rows: Sequence[dict[str, Any]]) -> dict[int,
         {column.name: [row.get(column.name) for row in rows] for column in columns},
         schema={column.name: _TYPES[column.sql_type] for column in columns},
     )
+    with suppress(SchemaError):
+        _summary_schema(relation).validate(frame)
+        return {}
     faults: dict[int, list[tuple[str, str]]] = defaultdict(list)
     try:
         _schema(relation).validate(frame, lazy=True)
@@ -55,25 +59,41 @@ def _checked_columns(relation: Relation) -> list[Column]:
 
 
 @cache
+def _summary_schema(relation: Relation) -> pa.DataFrameSchema:
+    """All rules as one check, which is far quicker. It cannot say which of them failed."""
+    columns = _checked_columns(relation)
+    required = [column for column in columns if column.name in relation.required]
+    all_hold = pl.all_horizontal(
+        *(holds for column in columns for holds, _ in _rules(column)),
+        *(pl.col(column.name).is_not_null() for column in required),
+        *(pl.col(column.name).is_not_nan() for column in required if column.sql_type == "DOUBLE"),
+    )
+    return pa.DataFrameSchema(checks=_check(all_hold, "breaks a rule"))
+
+
+@cache
 def _schema(relation: Relation) -> pa.DataFrameSchema:
     return pa.DataFrameSchema(
         {
             column.name: pa.Column(
-                _TYPES[column.sql_type], _checks(column), nullable=column.name not in relation.required
+                _TYPES[column.sql_type],
+                [_check(holds, message) for holds, message in _rules(column)],
+                nullable=column.name not in relation.required,
             )
             for column in _checked_columns(relation)
         }
     )
 
 
-def _checks(column: Column) -> list[pa.Check]:
+def _rules(column: Column) -> list[tuple[pl.Expr, str]]:
     own = pl.col(column.name)
     rules = [(holds, message) for name, holds, message in _RESULT_RULES if name == column.name]
     if column.values:
         rules.append((own.is_in(list(map(str, column.values))), f"is not one of {', '.join(column.values)}"))
     if column.bounds:
         rules.append((own.is_between(*column.bounds), "is not between {:g} and {:g}".format(*column.bounds)))
-    return [
-        pa.Check(lambda data, holds=holds: data.lazyframe.select(holds.fill_null(True)), error=message)
-        for holds, message in rules
-    ]
+    return [(holds.fill_null(True), message) for holds, message in rules]
+
+
+def _check(holds: pl.Expr, message: str) -> pa.Check:
+    return pa.Check(lambda data: data.lazyframe.select(holds), error=message)

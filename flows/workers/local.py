@@ -128,7 +128,7 @@ def in_order(
 
 def _start_worker() -> None:
     die_with_parent()
-    gc.set_threshold(50_000)  # as the command does
+    gc.set_threshold(300_000)  # a paper makes many objects, and hardly any cycles
     # Pebble's handler would have to wait for MuPDF to return.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     # Whatever a library prints as it crashes would reach the user as noise; the cause is reported instead.

@@ -44,6 +44,8 @@ def test_checks_refuse_impossible_conditions_and_a_number_neither_printed_nor_pl
     wrong = [{"printed": None}, {"is_plotted": True}, {"poison_rate": 5.0}, {"epsilon": -1.0}, {"standing": "best"}]
     faults = find_faults(MEASUREMENTS, [cell("50") | row for row in [*wrong, PLOTTED, {}]])
     assert [faults[i][0][0] for i in sorted(faults)] == ["is_plotted"] * 2 + ["poison_rate", "epsilon", "standing"]
+    for row in [*wrong, {"metric": None}]:
+        assert list(find_faults(MEASUREMENTS, [cell("50"), cell("50") | row])) == [1]
 
 
 def test_a_comparison_differs_in_one_thing(home):
