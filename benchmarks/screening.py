@@ -50,6 +50,9 @@ def main() -> int:
     for name, screen in ({"screen": Screen()} | {path.name: screen_of(path) for path in arguments.baseline}).items():
         tests[name] = lambda paper, screen=screen: screen.reason_to_keep(paper["title"], paper["abstract"])
         tests[f"{name}, title alone"] = lambda paper, screen=screen: screen.reason_to_keep(paper["title"], None)
+    is_clear = Screen().is_clearly_on_topic
+    tests["as a link"] = lambda paper: is_clear(paper["title"], paper["abstract"])
+    tests["as a link, title alone"] = lambda paper: is_clear(paper["title"], None)
     is_met = True
     for path in arguments.files:
         with path.open(encoding="utf-8", newline="") as file:

@@ -28,9 +28,11 @@ _NO_ABSTRACT = "no_abstract"
 _BRIEF = "is brief"  # a feature without weight, which chooses the threshold
 _BRIEF_CHARACTERS = 100  # such an abstract says little more than a title
 _STEM_LENGTH = 6
+_CLEAR_SCORE = 0.3  # passes 7% of general ML papers, where the screen passes 30%
 _OTHER_SENSE = "other_senses"
 _OWN = "own "  # prefix of the concepts from the user's queries, which `other_senses` never masks
 _OWN_RULE = "matches one of the user's queries"
+_NUMBERS = (("", "s"), ("y", "ies"), ("sis", "ses"), *((end, f"{end}es") for end in ("s", "x", "z", "ch", "sh", "o")))
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 _WORD_BYTES = bytes(byte if chr(byte).isalnum() or byte > 127 else ord(" ") for byte in range(256))
 _WIDE_PUNCTUATION = re.compile(r"[^\w\x00-\x7f]")
@@ -68,7 +70,7 @@ class Screen:
             for r in data["rule"]
         ]
         for query in own_queries:
-            lists = {f"{_OWN}{phrases}": list(phrases) for phrases in query}
+            lists = {f"{_OWN}{phrases}": [form for p in phrases for form in _numbers(p)] for phrases in query}
             concepts |= lists
             self._rules.insert(0, _Rule(_OWN_RULE, frozenset(lists), verdict=True))
         self._phrases = _automaton(concepts)
@@ -80,6 +82,11 @@ class Screen:
         if rule := self._deciding(found):
             return rule.name if rule.verdict else None
         return "reads like a paper on attacks" if self.margin(self._features(title, abstract, found)) >= 0 else None
+
+    def is_clearly_on_topic(self, title: str | None, abstract: str | None) -> bool:
+        """The bar for papers that no search has chosen."""
+        verdict = self.verdict_by_rule(title, abstract)
+        return self.score(title, abstract) >= _CLEAR_SCORE if verdict is None else verdict
 
     def verdict_by_rule(self, title: str | None, abstract: str | None) -> bool | None:
         """None where the score decides."""
@@ -173,6 +180,19 @@ def _automaton(concepts: dict[str, list[str]]) -> Automaton:
         automaton.add_word(spelling, (len(spelling), tuple(meanings)))
     automaton.make_automaton()
     return automaton
+
+
+def _numbers(phrase: str) -> set[str]:
+    """The phrase with its last word as a singular and as a plural, since the services' searches find both."""
+    *first, last = _words(phrase).split() or [""]
+    forms = {last}
+    for singular, plural in _NUMBERS:
+        for one, other in ((singular, plural), (plural, singular)):
+            stem = last.removesuffix(one)
+            # "DNS" is no plural of "DN", nor "loss" of "los".
+            if last.endswith(one) and len(stem + singular) > 2 and (singular or not stem.endswith("s")):
+                forms.add(stem + other)
+    return {" ".join([*first, form]) for form in forms}
 
 
 def _expand(line: str) -> Iterator[str]:

@@ -171,7 +171,7 @@ def _filter_of(settings: Settings, learned: bytes | None) -> _Filter:
     screen = Screen(own_groups(settings), learned)
     if settings.queries:  # the user wants these topics only
         return screen.is_own_topic
-    return screen.reason_to_keep if settings.screening else lambda *_: True
+    return screen.is_clearly_on_topic if settings.screening else lambda *_: True
 
 
 def _due_to_follow(marks: dict[str, Followed], files: Files) -> list[Row]:

@@ -10,6 +10,7 @@ from attackbase.flows.state.run import open_run
 from attackbase.schemas.document import Citation
 from attackbase.schemas.home import Home
 from attackbase.sources.protocol import Candidate
+from attackbase.sources.screening import Screen
 from literature import WORKS, YEARS, literature
 from loopback import Reply
 from papers import ABSTRACT
@@ -64,6 +65,16 @@ def test_a_paper_is_asked_once_and_for_its_citations_again_after_a_while(night, 
     assert (found(night(1, source, days=80)), services.requests) == ([OLD.title], [])
     assert found(night(1, source, days=91)) == [NEW.title, OLD.title]
     assert not any("references" in each.path or "cited_by:" in str(each.params) for each in services.requests)
+
+
+def test_a_link_needs_more_than_a_search_result_does(night, services):
+    abstract = (
+        "We fine-tune large language models to translate recipes, and evaluate them on five benchmarks in six tongues."
+    )
+    doubtful = replace(NEW, title="Language Models as Cooks", abstract=abstract)
+    assert Screen().reason_to_keep(doubtful.title, abstract)
+    services.works.append(doubtful)
+    assert found(night(1)) == [OLD.title]
 
 
 def test_runs_are_bounded_and_go_on_where_the_last_ended(night, services, monkeypatch):

@@ -55,6 +55,20 @@ def test_what_the_user_searched_for_passes():
     assert not screen.reason_to_keep("DNS at Scale", None)
 
 
+@pytest.mark.parametrize(
+    "forms",
+    [("adversarial patch", "adversarial patches"), ("policy", "policies"), ("bias", "biases"), ("LLM", "LLMs")],
+)
+def test_a_users_phrase_matches_in_the_singular_and_the_plural(forms):
+    for asked in forms:
+        screen = Screen([((asked,),)])
+        assert all(screen.is_own_topic(f"On {written} of moths", None) for written in forms)
+
+
+def test_other_words_are_no_plurals():
+    assert not Screen([(("DNS", "loss", "planes", "car"),)]).is_own_topic("DN plans in Los Angeles, who cares", None)
+
+
 def test_rules_name_only_concepts_that_exist():
     data = tomllib.loads((files("attackbase.sources") / "screening.toml").read_text(encoding="utf-8"))
     named = {name.removeprefix("title.") for rule in data["rule"] for name in (*rule["all"], *rule.get("unless", ()))}
