@@ -14,12 +14,17 @@ import httpx
 from ..schemas.document import Citation
 from .http import RetryError, ServiceClient
 from .protocol import Candidate, FailureKind, SourceError
-from .replies import error_body, from_json, names, plain
+from .replies import error_body, from_json, names, one_by_one, plain
 
 NAME = "crossref"
 MIN_INTERVAL = 1.0  # the public pool's limit for lists
 BATCH_SIZE = 40  # keeps the request line under 4 KB
+_MAX_SINGLES = 10 * BATCH_SIZE  # with more rejections than that, the fault is in no DOI
 _RETRACTIONS = {"retraction", "withdrawal", "removal"}
+
+
+class _QueryRejectedError(SourceError):
+    pass
 
 
 class Crossref:
@@ -40,15 +45,24 @@ class Crossref:
 
     def look_up(self, dois: Sequence[str]) -> Iterator[tuple[str, Candidate]]:
         listable = [doi for doi in dois if "," not in doi]  # a comma would end the filter
+        singles = [doi for doi in dois if "," in doi]
         with closing(self._connect()) as client:
             for start in range(0, len(listable), BATCH_SIZE):
                 batch = listable[start : start + BATCH_SIZE]
                 params = {"filter": ",".join(f"doi:{doi}" for doi in batch), "rows": BATCH_SIZE}
-                works = client.ask(partial(from_json, _read_batch), "/works", params=params)
+                try:
+                    works = client.ask(partial(from_json, _read_batch), "/works", params=params)
+                except _QueryRejectedError:  # one DOI that it finds malformed fails the whole list
+                    if len(singles) > _MAX_SINGLES:
+                        raise
+                    singles += batch
+                    continue
                 yield from ((work.source_id, work) for work in works if work.source_id in batch)
-            for doi in (doi for doi in dois if "," in doi):
-                if found := client.ask(_read_one, f"/works/{quote(doi, safe='')}", expected_statuses=(404,)):
-                    yield doi, found
+            yield from one_by_one(singles, partial(_work, client))
+
+
+def _work(client: ServiceClient, doi: str) -> Candidate | None:
+    return client.ask(_read_one, f"/works/{quote(doi, safe='')}", expected_statuses=(404,))
 
 
 def read_works(body: Any) -> list[Candidate]:
@@ -92,4 +106,4 @@ def _diagnose(response: httpx.Response) -> None:
     faults = error_body(response).get("message")
     if response.status_code in (400, 404) and isinstance(faults, list):
         reasons = "; ".join(str(fault.get("message")) for fault in faults if isinstance(fault, dict))
-        raise SourceError(FailureKind.FAILED, f"query rejected ({reasons})")
+        raise _QueryRejectedError(FailureKind.FAILED, f"query rejected ({reasons})")

@@ -24,6 +24,7 @@ from .replies import (
     follow_cursor,
     from_json,
     names,
+    one_by_one,
     plain,
     publisher_doi,
 )
@@ -80,7 +81,7 @@ class OpenAlex:
     def look_up(self, dois: Sequence[str]) -> Iterator[tuple[str, Candidate]]:
         """One by one, which is free."""
         with closing(self._connect()) as client:
-            yield from ((doi, found) for doi in dois if (found := _work(client, doi)))
+            yield from one_by_one(dois, partial(_work, client))
 
     def count_citations(self, papers: Sequence[Citation]) -> Iterator[tuple[Citation, int]]:
         with closing(self._connect()) as client:

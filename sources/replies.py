@@ -1,6 +1,7 @@
 """What the services share: reading a reply, following a cursor, and tidying a citation."""
 
 import html
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -15,7 +16,9 @@ from .identifiers import normal_arxiv_id, normal_doi
 from .protocol import Candidate, FailureKind, SearchTooHeavyError, SourceError
 
 T = TypeVar("T")
+log = logging.getLogger(__name__)
 
+_MAX_FAILED_IN_A_ROW = 3
 # Named tags only, since an abstract may say "p<q and r>s".
 _BLOCK_TAG = re.compile(r"</?(?:jats:)?(?:p|sec|title|br|div|list|list-item)(?: [^<>]*=[^<>]*)?\s*/?>")
 _INLINE_TAG = re.compile(
@@ -116,3 +119,23 @@ def publisher_doi(text: str | None) -> str | None:
 
 def first_arxiv_id(texts: Iterable[str | None]) -> str | None:
     return next(filter(None, map(normal_arxiv_id, texts)), None)
+
+
+def one_by_one(dois: Iterable[str], ask: Callable[[str], Candidate | None]) -> Iterator[tuple[str, Candidate]]:
+    """A DOI that fails while others are answered counts as unknown, or it would hide those after it in every run."""
+    errors: list[SourceError] = []
+    has_answered = False
+    for doi in dois:
+        try:
+            found = ask(doi)
+        except SourceError as error:
+            errors.append(error)
+            if error.kind is not FailureKind.FAILED or len(errors) >= _MAX_FAILED_IN_A_ROW:
+                raise
+            log.warning("%s, when asked about %s", error, doi)
+        else:
+            errors, has_answered = [], True
+            if found:
+                yield doi, found
+    if errors and not has_answered:
+        raise errors[-1]

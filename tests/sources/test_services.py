@@ -271,6 +271,25 @@ def test_dois_are_looked_up_as_text_and_unknown_ones_left_out(registry, api):
     assert found["10.5555/a"].citation == Citation("Moths", works[0].authors, 2024, None, "10.5555/a")
 
 
+@pytest.mark.parametrize(
+    ("registry", "api", "fault"),
+    [
+        (OpenAlex, openalex_api, Reply(status=500)),
+        (Crossref, crossref_api, as_json({"status": "failed", "message": [{"message": "no DOI"}]}, 400)),
+    ],
+)
+def test_a_doi_that_always_fails_hides_no_other_and_an_outage_is_still_an_error(registry, api, fault):
+    dois = [f"10.5555/{name}" for name in ("a", "bad", "c", "d", "e")]
+    answer = api([Work("Moths", doi=doi) for doi in dois])
+    with Loopback(lambda request: fault if "bad" in f"{request.path}{request.params}" else answer(request)) as server:
+        look_up = registry(server.url, pace=0, attempts=1).look_up
+        assert list(dict(look_up(dois))) == [dois[0], *dois[2:]]
+        server.handler = lambda _: fault
+        for asked in (dois[:1], dois):
+            with pytest.raises(SourceError):
+                list(look_up(asked))
+
+
 def test_markup_goes_and_mathematics_stays():
     assert plain("<jats:p>L<sub>2</sub> &amp;\n a<b and c>d</jats:p>") == "L2 & a<b and c>d"
 
