@@ -37,5 +37,5 @@ def doctor(*, home: Home | Path | str | None = None, **flags: Any) -> Rows:
     ]
     with ThreadPoolExecutor() as threads:
         sources = threads.map(lambda service: remote.check_source(service, settings), chosen_services(settings))
-        others = [*remote.check_llm(settings), *remote.check_orchestration(settings)]
+        others = [*remote.check_llm(settings), *remote.check_webhook(settings), *remote.check_orchestration(settings)]
         return Rows(map(asdict, [*findings, *sources, *others]))

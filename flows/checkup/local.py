@@ -18,6 +18,7 @@ from ...schemas.vocabulary import Extractor
 from ...warehouse.engine import FORMAT_VERSION, format_version, open_file, select
 from .finding import Finding, failed, ok, warning
 
+KEYS = {SourceName.OPENALEX: "OPENALEX_API_KEY", SourceName.SEMANTIC_SCHOLAR: "S2_API_KEY"}
 _MIN_SPARE_BYTES = 100e6
 _BYTES_PER_PAPER = 5e6  # a generous mean of a PDF, its parse and its replies
 _TESSERACT_SECONDS = 20
@@ -79,13 +80,13 @@ def check_tesseract(settings: Settings) -> Finding:
 
 def check_keys(settings: Settings) -> Iterator[Finding]:
     """Whether each is set. The requests to the services tell whether they work."""
-    sources = {
-        SourceName.OPENALEX: ("OPENALEX_API_KEY", "its daily budget is a tenth, and search may be paused"),
-        SourceName.SEMANTIC_SCHOLAR: ("S2_API_KEY", "it throttles nearly every search"),
+    losses = {
+        SourceName.OPENALEX: "its daily budget is a tenth, and search may be paused",
+        SourceName.SEMANTIC_SCHOLAR: "it throttles nearly every search",
     }
-    for name, (variable, loss) in sources.items():
+    for name, loss in losses.items():
         if name in settings.chosen_sources:
-            check, advice = f"{name} key", f"Get a free key, and set {variable}."
+            check, advice = f"{name} key", f"Get a free key, and set {KEYS[name]}."
             has_key = getattr(settings, f"{name}_api_key")
             yield ok(check, "set") if has_key else warning(check, f"not set, so {loss}", advice)
     yield _check_llm_key(settings)

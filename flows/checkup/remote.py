@@ -19,11 +19,12 @@ from ...sources.services import Service, is_any_reachable
 from ..orchestration.server import has_own_server
 from ..workers.dask import check_cluster
 from .finding import Finding, failed, ok, warning
+from .local import KEYS
 
 _LLM_SECONDS, _LLM_REPLY_TOKENS = 60, 200
 _SOURCE_ADVICE = {
     FailureKind.UNREACHABLE: "Check the network, HTTPS_PROXY and the setting {name}_url.",
-    FailureKind.BLOCKED: "Check its key, if it takes one, or try later. Else remove it from the setting sources.",
+    FailureKind.BLOCKED: "{key}Try later, or from another network. Else remove it from the setting sources.",
     FailureKind.OUT_OF_BUDGET: "Nothing is broken: a refresh goes on when the budget is renewed.",
     FailureKind.PARTIAL: "Try later; a refresh asks again for what is missing.",
     FailureKind.FAILED: "Check the setting {name}_url, or try later. Else remove it from the setting sources.",
@@ -45,7 +46,9 @@ def check_source(service: Service, settings: Settings) -> Finding:
     except SourceError as error:
         # A refresh waits these out, where this one request does not.
         is_passing = error.kind in (FailureKind.OUT_OF_BUDGET, FailureKind.PARTIAL) or "throttled" in error.message
-        return (warning if is_passing else failed)(name, error.message, _SOURCE_ADVICE[error.kind].format(name=name))
+        key = f"Check {KEYS[service.name]}. " if service.name in KEYS else ""
+        advice = _SOURCE_ADVICE[error.kind].format(name=name, key=key)
+        return (warning if is_passing else failed)(name, error.message, advice)
     return ok(name, f"{urlsplit(service.url(settings)).hostname} answers")
 
 
@@ -62,6 +65,15 @@ def check_llm(settings: Settings) -> Iterator[Finding]:
             yield failed("llm batch", str(error), "Turn the setting batch off, or use 'batch export'.")
         else:
             yield ok("llm batch", "the server has a Batch API")
+
+
+def check_webhook(settings: Settings) -> Iterator[Finding]:
+    """Nothing is posted, since people may read the channel. Its address is a secret."""
+    if settings.webhook_url:
+        if is_any_reachable([settings.webhook_url.get_secret_value()]):
+            yield ok("webhook", "its host accepts a connection; nothing was posted")
+        else:
+            yield failed("webhook", "its host cannot be reached", "Check the network and the setting webhook_url.")
 
 
 def check_orchestration(settings: Settings) -> Iterator[Finding]:

@@ -141,8 +141,16 @@ def _moved_estimate(old: Pool | None, new: Pool | None, papers: dict[str, Row], 
         causes.append(
             {"cause": cause, "paper_id": paper_id, "title": paper.get("title"), "before": before, "after": after}
         )
+    if old and new:
+        causes.sort(key=lambda cause: -_pull(cause, old.success_rate or 0, new.success_rate or 0))
     rates = {"before": old and old.success_rate, "after": new and new.success_rate}
     return {**pool.question, "heading": pool.heading, **rates, "n_papers": len(are), "papers": causes}
+
+
+def _pull(cause: Row, was: float, now: float) -> float:
+    """How far the paper's vote went in the direction in which the estimate moved."""
+    before, after = (was if cause[key] is None else cause[key] for key in ("before", "after"))
+    return (after - before) * (now - was)
 
 
 def _moved_risks(old: Row, new: Row, causes: dict[Any, dict[str, float]]) -> list[Row]:

@@ -57,6 +57,13 @@ def test_it_tells_each_change_once_with_its_cause(home, monkeypatch):
     assert "shop.yaml cannot be assessed" in digest["text"]
 
 
+def test_the_papers_that_moved_an_estimate_most_come_first(home):
+    night(home)
+    add(home, *(paper(name, result(rate)) for name, rate in zip("bcde", (0.95, 0.5, 0.1, 0.3), strict=True)))
+    [moved] = night(home)[0]["estimates"]
+    assert [each["paper_id"] for each in moved["papers"]] == list("decb")
+
+
 def test_a_webhook_gets_only_news_and_what_it_missed(home):
     with Loopback(in_turn(Reply(status=500), Reply())) as server:
         url = f"{server.url}/s3cret"

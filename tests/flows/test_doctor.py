@@ -110,3 +110,8 @@ def test_the_command_says_what_to_do_and_shows_no_key(program, services):
     assert KEY not in done.stdout + done.stderr
     program.environment["ATTACKBASE_PACE"] = "fast"
     assert "setting pace" in program("doctor", status=1).stdout
+
+
+def test_the_webhooks_host_is_tried_and_nothing_is_posted(doctor, problems, services):
+    assert doctor(webhook_url=f"{services.url}/hook")["webhook"]["status"] == "ok" and not services.asked("hook")
+    assert problems(webhook_url="http://127.0.0.1:1/s3cret") == {"webhook": "failed"}
