@@ -24,6 +24,7 @@ from .stages.download import discard_damaged_downloads, download_papers
 from .stages.dry_run import estimate_reading, preview_downloads
 from .stages.follow import count_citations, follow_citations
 from .stages.landmarks import add_landmarks
+from .stages.llm.queue import Queue
 from .stages.llm.read import read_with_llm
 from .stages.look_up import check_retractions, look_up_dois, look_up_missing_links
 from .stages.mine import mine_files
@@ -31,7 +32,7 @@ from .stages.read_lists import read_lists
 from .stages.report import write_report
 from .stages.screen import mark_listed_venues, screen_papers
 from .stages.search import search_sources
-from .state.budget import next_round_size, night_budget
+from .state.budget import first_round_size, next_round_size, night_budget
 from .state.run import Run
 
 P = ParamSpec("P")
@@ -111,32 +112,41 @@ def _screen_download_and_mine(run: Run, step: Step, paper_ids: set[str] | None, 
     if paper_ids is None and settings.download:
         step(look_up_missing_links, settings, run.sightings, files, journal)
         step(count_citations, settings, files, journal)
-    round_began = time.monotonic()
-    step(download_papers, paper_ids, settings, files, journal, retry_failed=retry_failed)
+    has_rounds = paper_ids is None and night_budget(settings)
+    n_unsent = Queue(settings, files, journal).count_unsent() if has_rounds else 0
+    n_papers = first_round_size(settings, n_unsent) if has_rounds else settings.max_papers
+    began, first_round = time.monotonic(), settings.model_copy(update={"max_papers": n_papers})
+    step(download_papers, paper_ids, first_round, files, journal, retry_failed=retry_failed)
     downloads = step(choose_downloads, paper_ids, settings, files, journal, retry_failed=retry_failed)
     step(mine_files, downloads.due, settings, files, journal)
     step(discard_damaged_downloads, settings, files, journal)
-    _read_with_llm(run, step, downloads.hashes, retry_failed)
-    if paper_ids is None and night_budget(settings):
-        _use_the_budget_left(run, step, (time.monotonic() - round_began) / settings.max_papers, retry_failed)
+    if not settings.batch:
+        _read_with_llm(run, step, downloads.hashes, retry_failed)
+    if has_rounds:
+        n_taken = n_papers + n_unsent
+        _use_the_budget_left(run, step, n_taken, (time.monotonic() - began) / n_taken, retry_failed)
+    if settings.batch:  # one for all rounds
+        _read_with_llm(run, step, downloads.hashes, retry_failed)
 
 
-def _use_the_budget_left(run: Run, step: Step, pace: float, retry_failed: bool) -> None:
+def _use_the_budget_left(run: Run, step: Step, n_taken: int, pace: float, retry_failed: bool) -> None:
     """Takes further rounds, each as large as the time and the money allow. `pace` is in seconds a paper."""
     settings, files, journal = run.settings, run.files, run.journal
-    n_tried, n_taken = 0, settings.max_papers
+    n_tried = 0
     while journal.counts["n_waiting"] and not journal.stop_reason and n_tried < len(journal.tried_downloads):
-        began, n_tried, spent = time.monotonic(), len(journal.tried_downloads), journal.budget_spent
-        if not (n_papers := next_round_size(settings, began - run.began, spent, pace, spent / n_taken)):
+        began, n_tried = time.monotonic(), len(journal.tried_downloads)
+        if not (n_papers := next_round_size(settings, began - run.began, journal.budget_spent, pace, n_taken)):
             return
         one_round = settings.model_copy(update={"max_papers": n_papers})
         step(download_papers, None, one_round, files, journal, retry_failed=retry_failed)
         # Only the new files: what failed in an earlier round waits for the next run.
         due = step(choose_downloads, None, settings, files, journal, retry_failed=False).due
-        hashes = {file.sha256 for file in due}
         step(mine_files, due, settings, files, journal)
         step(discard_damaged_downloads, settings, files, journal)
-        _read_with_llm(run, step, hashes, False)
+        if not settings.batch:
+            n_pending = journal.counts.pop("n_pending", 0)
+            _read_with_llm(run, step, {file.sha256 for file in due}, False)
+            journal.counts["n_pending"] += n_pending
         pace, n_taken = (time.monotonic() - began) / n_papers, n_taken + n_papers
 
 

@@ -75,10 +75,10 @@ def read_status(home: Home | Path | str | None = None, *, n_next: int = 0) -> Ro
             "warnings": select(db, "SELECT file_name, warnings FROM documents WHERE warnings IS NOT NULL ORDER BY 1"),
         }
         state["catching_up"] = None
-        if state["n_waiting"]:
+        if state["n_waiting"] or state["n_pending"]:
             from .catching_up import estimate_catching_up
 
-            state["catching_up"] = estimate_catching_up(db, home, state["n_waiting"])
+            state["catching_up"] = estimate_catching_up(db, home, state["n_waiting"], state["n_pending"])
     state["next_papers"] = _next_papers(home, n_next) if n_next else None
     try:
         state["open_batches"] = _open_batches(home) if home.batches.exists() else []

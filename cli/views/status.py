@@ -27,12 +27,13 @@ def print_status(state: Row) -> None:
         say(f"Running now: {state['running']}")
     if state["n_waiting"]:
         say(f"Waiting for a download: {counted(state['n_waiting'], 'paper')}. 'attackbase refresh' goes on with them.")
+    if state["n_pending"]:
+        advice = "With a key, 'refresh' or 'remine' goes on with them; without, use 'batch export'."
+        say(f"Waiting for the LLM: {counted(state['n_pending'], 'file')}. {advice}")
     _print_catching_up(state["catching_up"])
     if state["next_papers"]:
         say("Next to be downloaded, and why:")
         print_next_papers(state["next_papers"])
-    if state["n_pending"]:
-        say(f"Waiting for the LLM: {counted(state['n_pending'], 'file')}. Use 'remine' or 'batch export'.")
     if state["n_outdated"]:
         say(f"Read by an older version: {counted(state['n_outdated'], 'file')}. 'attackbase remine' mines them again.")
     if state["n_without_conditions"]:
@@ -75,7 +76,7 @@ def _print_catching_up(estimate: Row | None) -> None:
     if estimate:
         n_runs, hours, cost = estimate["n_runs"], estimate["hours"], estimate["cost_usd"]
         parts = [
-            n_runs and f"about {counted(n_runs, 'run')}",
+            n_runs and f"{'about' if hours else 'at least'} {counted(n_runs, 'run')}",
             hours and (f"{hours:,.1f} hours of work" if hours >= 1 else "under an hour of work"),
             "an unknown LLM cost" if cost is None else f"about ${cost:,.2f} for the LLM" if cost else "no LLM cost",
         ]

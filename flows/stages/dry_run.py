@@ -5,7 +5,7 @@ from collections.abc import Collection
 from ...llm.prices import price_of
 from ...schemas.settings import Settings
 from ...schemas.vocabulary import DocumentStatus
-from ..state.budget import INPUT_FACTOR, OUTPUT_FACTOR, REPLY_OUTPUT, mean_tokens
+from ..state.budget import INPUT_FACTOR, OUTPUT_FACTOR, REPLY_OUTPUT, first_round_size, mean_tokens
 from ..state.files import Files
 from ..state.journal import Journal
 from .backlog import due_papers, first_in_order
@@ -18,8 +18,9 @@ def preview_downloads(
     """Lists what would be downloaded, and estimates its tokens from the mean paper."""
     due = due_papers(paper_ids, settings, files, journal, retry_failed=retry_failed)
     queue = [paper for paper in due if paper["pdf_urls"]]
-    n_wanted = settings.max_papers if settings.download else 0
-    taken = journal.next_papers = first_in_order(queue, n_wanted, settings, files, journal)
+    n_unsent = Queue(settings, files, journal).count_unsent()
+    n_wanted = first_round_size(settings, n_unsent) if paper_ids is None else settings.max_papers
+    taken = journal.next_papers = first_in_order(queue, n_wanted * settings.download, settings, files, journal)
     journal.counts.update(n_waiting=len(queue) - len(taken), n_no_pdf=len(due) - len(queue))
     n_files = len(taken)
     if paper_ids is None:

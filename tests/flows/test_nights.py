@@ -24,7 +24,7 @@ def test_troubled_nights_mine_each_paper_once_and_pay_once_within_the_caps(tmp_p
 
     # The checks can fail: a batch's answers are billed again on the last night, and a paper's numbers get lost.
     batch = next(night for night in simulation.nights if any(purchase.is_batch for purchase in night.purchases))
-    simulation.nights[-1] = replace(simulation.nights[-1], purchases=list(map(copy, 20 * batch.purchases)), status=1)
+    simulation.nights[-1] = replace(simulation.nights[-1], purchases=list(map(copy, 99 * batch.purchases)), status=1)
     with edit(Home(simulation.program.home), "test") as db:
         db.execute("DELETE FROM store.measurements WHERE value = 0.1")
     failing = {finding.partition(":")[0] for finding in checks.findings(simulation)}

@@ -133,7 +133,7 @@ def test_own_topics_go_first_and_status_says_what_the_rest_will_take(program, se
     Submission(file_id="f", uploaded_at=0, request_keys=["a", "b"], n_tokens=9, batch_id="batch_7").save(home)
     assert read_status(home)["catching_up"] == {"n_runs": 2, "hours": None, "cost_usd": 1.8}
     said = program("status").stdout
-    assert "about 2 runs, about $1.80 for the LLM" in said and "batch_7" in said
+    assert "at least 2 runs, about $1.80 for the LLM" in said and "batch_7" in said
 
 
 @pytest.mark.parametrize(("minutes", "counts"), [(1e-6, [0, 1]), (60, [1, 0])])

@@ -4,7 +4,8 @@ from itertools import islice
 
 import pytest
 from attackbase.flows import pipelines
-from attackbase.flows.state.budget import next_round_size, night_budget
+from attackbase.flows.catching_up import estimate_catching_up
+from attackbase.flows.state.budget import first_round_size, next_round_size, night_budget
 from attackbase.flows.state.run import open_run
 from attackbase.flows.status import read_status
 from attackbase.flows.worth.cells import UNCLEAR, Cell, suggested_cells
@@ -12,7 +13,10 @@ from attackbase.flows.worth.order import Coverage, Interests, by_worth
 from attackbase.schemas.home import Home
 from attackbase.schemas.settings import Settings
 from attackbase.scoring.risk import EXAMPLE_PROFILE, parse_profile
+from attackbase.warehouse import connect
+from attackbase.warehouse.publish import create
 from literature import YEARS
+from llm_server import KEY, BatchApi
 from papers import ABSTRACT, paper_pdf
 from services import Services, Work
 
@@ -102,6 +106,7 @@ def test_own_topics_go_first_and_a_profiles_domain_is_favoured():
         (LLM | {"max_cost": 20}, (60, 20)),
         (LLM | {"max_minutes": 9}, (9, None)),
         (LLM | {"batch": True}, None),
+        (LLM | {"batch": True, "llm_api_key": KEY}, (60, 3)),
         ({"llm_base_url": LLM["llm_base_url"], "llm_model": "of unknown price"}, None),
     ],
 )
@@ -110,9 +115,33 @@ def test_time_and_money_bound_a_night_unless_a_count_is_set(given, budget):
 
 
 def test_the_last_round_shrinks_to_the_time_and_the_money_that_are_left():
-    assert [next_round_size(Settings(), seconds, 0, 10, 0) for seconds in (0, 3400, 3590, 4000)] == [50, 20, 0, 0]
-    sizes = [next_round_size(Settings(**LLM), 0, dollars, 1, 0.1) for dollars in (0, 1.7, 2.5)]
-    assert sizes == [24, 9, 0]
+    assert [next_round_size(Settings(), seconds, 0, 10, 50) for seconds in (0, 3400, 3590, 4000)] == [50, 20, 0, 0]
+    sizes = [next_round_size(Settings(**LLM), 0, n / 10, 1, n) for n in (1, 17, 25)]
+    assert sizes == [23, 9, 0]
+
+
+def test_files_that_wait_for_the_llm_shrink_the_first_round():
+    assert [first_round_size(Settings(**LLM), n_unsent) for n_unsent in (0, 30, 900)] == [50, 20, 5]
+    assert first_round_size(Settings(**LLM, max_papers=40), 900) == 40
+
+
+@pytest.mark.parametrize(
+    ("given", "n_runs"),
+    [
+        ("", 20),  # the first round of 50
+        ("max_cost = 1", 105),  # $0.39 stays in reserve
+        ("max_cost = 0.3", None),
+        ("batch = true", 11 + 2),  # $3 at half price
+        ("batch = true\nmax_cost = 500", 8 + 2),  # the provider's queue
+        ("batch = true\nmax_cost = 5", 67 + 2),  # at the dearest replies
+    ],
+)
+def test_catching_up_counts_the_files_that_wait_for_the_llm(tmp_path, given, n_runs):
+    create(home := Home(tmp_path), "test", with_starter=False)
+    home.settings.write_text(f'llm_api_key = "{KEY}"\n{given}')
+    with connect(home) as db:
+        estimate = estimate_catching_up(db, home, 700, 300)
+    assert estimate == {"n_runs": n_runs, "hours": None, "cost_usd": pytest.approx(31.75 if "batch" in given else 63.5)}
 
 
 @pytest.fixture
@@ -158,3 +187,10 @@ def test_by_default_rounds_go_on_and_each_knows_what_the_last_one_mined(program,
     monkeypatch.setattr(Settings, "model_fields_set", property(lambda _: set()))  # as if 1 were the default
     summary = refresh(program, services, max_papers=1)
     assert (summary["n_mined"], summary["n_waiting"], summary["budget"]["minutes"]) == (2, 0, 60)
+
+
+def test_rounds_fill_one_batch_as_far_as_the_providers_queue_allows(program, services, llm_server):
+    llm_server.handler = api = BatchApi()
+    llm = {"extractor": "llm", "llm_base_url": f"{llm_server.url}/v1", "llm_api_key": KEY, "batch": True}
+    summary = refresh(program, services, **llm, max_papers=1, max_minutes=60, llm_batch_tokens=40_000)
+    assert (summary["n_submitted"], summary["n_pending"], summary["n_waiting"], len(api.batches)) == (2, 2, 1, 1)

@@ -57,6 +57,13 @@ class Queue:
                 file.forget_unusable_answers()
             yield file
 
+    def count_unsent(self) -> int:
+        """About how many files wait only for money or for room in a batch."""
+        if self.settings.chosen_extractor is not Extractor.LLM:
+            return 0
+        n_sound = sum(self.subject(sha256) not in self.journal.failures for sha256 in self.files.llm_queue)
+        return max(n_sound - len(self.submitted_keys), 0)
+
     def subject(self, sha256: str) -> str:
         """The key of the file's row in `failures`."""
         return f"{self.files.documents[sha256]['file_name']} ({sha256[:8]})"
