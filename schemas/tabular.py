@@ -57,6 +57,8 @@ def read_text(path: Path, max_mb: float) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise UnreadableFileError(f"it cannot be read: {error.strerror}") from error
+    if not content:
+        return ""  # which the detector would report as undecodable
     # A byte-order mark decides, else the first of these that fits.
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or "\0" in text:

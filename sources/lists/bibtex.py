@@ -15,6 +15,7 @@ _ENTRY_START = re.compile(r"(?:^|(?<=\}))[^\S\n]*@(\w+)\s*[{(]", re.MULTILINE)
 _COMMENT_LINE = re.compile(r"^[^\S\n]*%.*", re.MULTILINE)
 _KEY = re.compile(r"(\s*@\w+\s*[{(])(?:([^,=]*),)?")
 _FIELD_OR_DELIMITER = re.compile(r'\\"|[{}"]|,\s*([^\s,={}"][^\n,={}"]*)=(\s*(?=[,}]))?')
+_PROSE_LINE = re.compile(r"^([^\S\n]*\w*(?:abstract|keywords|note) *= *\{)(.*)(\},)[^\S\n]*$", re.I | re.MULTILINE)
 _NO_ENTRY = {"comment", "preamble", "string"}
 _AND_OR_BRACE = re.compile(r"[{}]|\sand\s", re.IGNORECASE)
 
@@ -34,14 +35,9 @@ def bibtex_entries(text: str) -> Iterator[Entry | Problem]:
     database.strings = _Abbreviations(database.strings)
     parsed: list[tuple[int, dict[str, str]]] = []
     for line, kind, block in _blocks(_COMMENT_LINE.sub("", text)):
-        database.entries.clear()
-        key, standard = ("", block) if kind in _NO_ENTRY else _standardised(block)
-        try:
-            parser.parse(standard)
-        except Exception:  # the parser has no error type of its own, and deep braces exhaust its stack
-            database.entries.clear()
-        parsed += [(line, fields | {"ID": key}) for fields in database.entries]
-        if not database.entries and kind not in _NO_ENTRY:
+        entries = _parsed(parser, kind, block) or _parsed(parser, kind, _PROSE_LINE.sub(_without_stray_braces, block))
+        parsed += [(line, fields) for fields in entries]
+        if not entries and kind not in _NO_ENTRY:
             yield Problem(line, "the entry is not valid BibTeX: check its key, braces and commas")
     by_key = {fields["ID"].lower(): fields for _, fields in parsed if fields["ID"]}
     referenced = {fields.get("crossref", "").lower() for _, fields in parsed} & by_key.keys()
@@ -55,6 +51,21 @@ def bibtex_entries(text: str) -> Iterator[Entry | Problem]:
             yield _entry(line, inherited | fields)
         elif fields["ID"].lower() not in referenced:
             yield Note(line, "@proceedings is a whole volume, and is left out")
+
+
+def _parsed(parser: Any, kind: str, block: str) -> list[dict[str, str]]:
+    parser.bib_database.entries.clear()
+    key, standard = ("", block) if kind in _NO_ENTRY else _standardised(block)
+    try:
+        parser.parse(standard)
+    except Exception:  # the parser has no error type of its own, and deep braces exhaust its stack
+        return []
+    return [fields | {"ID": key} for fields in parser.bib_database.entries]
+
+
+def _without_stray_braces(found: re.Match[str]) -> str:
+    """Databases paste abstracts and keywords in as they are, with braces that have no partner."""
+    return found[1] + re.sub("[{}]", "", found[2]) + found[3]
 
 
 def _standardised(block: str) -> tuple[str, str]:

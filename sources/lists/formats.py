@@ -51,7 +51,8 @@ def is_list(path: Path) -> bool:
 def read_entries(path: Path) -> Iterator[Entry | Problem]:
     """Raises `UnreadableFileError` when the file as a whole is of no use."""
     suffix = path.suffix.lower()
-    if suffix in _ADVICE:
+    # A text export is sometimes named like EndNote's own library.
+    if suffix in _ADVICE and not (suffix == ".enl" and _reader_by_content(_legible_start(path))):
         raise UnreadableFileError(f"a {suffix} file cannot be read as a reference list: {_ADVICE[suffix]}")
     text = _text_of(path)
     if not (reader := _reader_by_content(text) or _BY_SUFFIX.get(suffix)):
@@ -81,7 +82,9 @@ def _reader_by_content(text: str) -> Reader | None:
         return None
     for name, layout in FIELDS["tagged"].items():
         tagged = [re.fullmatch(layout["line"], line) for line in lines[:2]]
-        if tagged[0] and tagged[0][1] == layout["start"] and all(tagged) and not is_header(lines[0]):
+        tags = [found and found[1] for found in tagged]
+        begins = tags[0] == layout["start"] or tags == [layout.get("other_start", ""), layout["start"]]
+        if begins and all(tags) and not is_header(lines[0]):
             return _TAGGED[name]
     if _BIBTEX_START.match(lines[0]):
         return bibtex_entries

@@ -30,11 +30,13 @@ def tagged_entries(name: str, text: str) -> Iterator[Entry | Problem]:
 def _records(text: str, layout: dict[str, Any]) -> Iterator[tuple[int, _Fields]]:
     """Each record's first line, and its values by tag."""
     tagged_line = re.compile(layout["line"])
+    first = next((found[1] for line in text.split("\n") if (found := tagged_line.fullmatch(line.rstrip()))), "")
+    opening = first if first == layout.get("other_start") else layout["start"]
     start, tag, fields = 0, "", _Fields()
     for number, line in enumerate(text.split("\n"), start=1):
         if tagged := tagged_line.fullmatch(line.rstrip()):
             tag = tagged[1]
-            if tag == layout["start"] and fields:
+            if tag == opening and fields:
                 yield start, fields
                 fields = {}
             start = start if fields else number

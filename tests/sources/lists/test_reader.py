@@ -314,3 +314,26 @@ def test_springers_joined_names_and_ieees_bare_quotation_marks(read):
     assert read("a.csv", text).candidates[0].citation.authors == ("XiaoMing McRoe", "Jane Q. Doe", "Zoë LeBlanc")
     [found] = read("a.csv", 'Title,Year\n"Trees, or "Ferns"","2021"\n').candidates
     assert (found.citation.title, found.citation.year) == ('Trees, or "Ferns"', 2021)
+
+
+@pytest.mark.parametrize("name", ["a.enw", "a.txt", "a.enl"])
+def test_endnote_records_may_begin_with_their_title(read, tmp_path, name):
+    found = read(name, "".join(f"%T {word}s\n%0 Journal Article\n%A {word}, Al\n\n" for word in ("Moth", "Wren")))
+    assert is_list(tmp_path / name) and not found.skipped
+    assert [each.citation for each in found.candidates] == [
+        Citation("Moths", ("Al Moth",)),
+        Citation("Wrens", ("Al Wren",)),
+    ]
+
+
+@pytest.mark.parametrize("field", ["Abstract", "Keywords", "author_keywords"])
+@pytest.mark.parametrize("prose", ["the set {0, 1]", "a} b"])
+def test_a_stray_brace_in_pasted_prose_loses_no_entry(read, field, prose):
+    found = read("a.bib", f"@article{{k,\n{field} = {{{prose}}},\nTitle = {{Moths}},\n}}")
+    assert ([each.citation.title for each in found.candidates], found.skipped) == (["Moths"], [])
+
+
+def test_an_empty_list_is_refused_with_one_message(read, caplog):
+    with pytest.raises(UnreadableFileError, match="no references"):
+        read("a.ris", "")
+    assert not caplog.records
