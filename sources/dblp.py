@@ -49,14 +49,24 @@ WHERE {{
 
 
 class Dblp:
-    """`streams` are the venues searched, such as conf/uss. `options` are those of `ServiceClient`."""
+    """`streams` are the venues searched, such as conf/uss, and `more` is added to each search's queries.
+
+    `options` are those of `ServiceClient`.
+    """
 
     name = NAME
 
     def __init__(
-        self, base_url: str, streams: Sequence[str], *, pace: float = 1, page_size: int = PAGE_SIZE, **options: Any
+        self,
+        base_url: str,
+        streams: Sequence[str],
+        more: tuple[Query, ...] = (),
+        *,
+        pace: float = 1,
+        page_size: int = PAGE_SIZE,
+        **options: Any,
     ) -> None:
-        self._streams, self._page_size = streams, page_size
+        self._streams, self._more, self._page_size = streams, more, page_size
         pause = pace * MIN_INTERVAL
         self._connect = partial(
             ServiceClient, "DBLP", base_url, min_interval=pause, retry_pause=pause, diagnose=_diagnose, **options
@@ -66,7 +76,7 @@ class Dblp:
         """Searches whole years, since DBLP has no finer dates."""
         if not self._streams or not search.groups:
             return
-        terms = title_terms(search.groups)
+        terms = title_terms(search.groups + self._more)
         with closing(self._connect()) as client:
             run = partial(self._search, client, range(search.since.year, search.until.year + 1))
             yield from deduplicated(

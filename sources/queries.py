@@ -21,6 +21,11 @@ def search_groups(settings: SearchSettings) -> tuple[Query, ...]:
     return tuple(dict.fromkeys([*built_in, *own_groups(settings)]))
 
 
+def title_groups(settings: SearchSettings) -> tuple[Query, ...]:
+    """Searched beside `search_groups` by a service that has titles only."""
+    return () if settings.queries else ((tuple(_data()["title_phrases"]),),)
+
+
 def own_groups(settings: SearchSettings) -> tuple[Query, ...]:
     return tuple(map(parse_query, (*(settings.queries or ()), *settings.extra_queries)))
 

@@ -21,7 +21,7 @@ from .dblp import Dblp, title_terms
 from .google_scholar import GoogleScholar
 from .openalex import OpenAlex
 from .protocol import CitationGraph, Registry, Search, Source
-from .queries import plain_queries, search_groups
+from .queries import plain_queries, search_groups, title_groups
 from .semantic_scholar import SemanticScholar
 from .transfer import CONNECT_SECONDS
 from .venues import listed_venues
@@ -70,11 +70,11 @@ def _semantic_scholar(settings: Settings, **options: Any) -> SemanticScholar:
 
 
 def _dblp(settings: Settings, **options: Any) -> Source:
-    return Dblp(settings.dblp_url, _dblp_streams(settings), pace=settings.pace, **options)
+    return Dblp(settings.dblp_url, _dblp_streams(settings), title_groups(settings), pace=settings.pace, **options)
 
 
 def _dblp_scope(settings: Settings) -> object:
-    return _dblp_streams(settings), title_terms(search_groups(settings))
+    return _dblp_streams(settings), title_terms(search_groups(settings) + title_groups(settings))
 
 
 def _dblp_streams(settings: Settings) -> list[str]:

@@ -25,6 +25,7 @@ from attackbase.sources.services import SERVICES
 from loopback import CHALLENGE_PAGE, Loopback, Reply, in_turn
 from services import (
     OUT_OF_BUDGET,
+    Services,
     Work,
     as_json,
     crossref_api,
@@ -324,3 +325,12 @@ def test_sources_are_named_as_people_write_them(load, text):
 def test_a_mistyped_source_gets_the_valid_ones_named(load):
     with pytest.raises(UsageError, match="no source 'arxif'; choose from arxiv, openalex, semantic_scholar"):
         load(ATTACKBASE_SOURCES="dblp,arxif")
+
+
+@pytest.mark.parametrize(("queries", "is_sent"), [(None, True), (("moths",), False)])
+def test_dblp_is_asked_for_attacks_whose_titles_do_not_say_attack(queries, is_sent):
+    [dblp] = (service for service in SERVICES if service.name is SourceName.DBLP)
+    with Services([]) as services:
+        source = dblp.source(services.settings("dblp", queries=queries))
+        list(source.harvest(Search(((("moths",),),), date(2024, 1, 1), date(2024, 1, 1))))
+    assert (b'"extract* model*"' in services.requests[0].body) == is_sent
