@@ -31,7 +31,7 @@ def connect(home: Home | Path | str | None = None) -> Connection:
     try:
         db = open_file(home.warehouse, read_only=True)
     except duckdb.Error as error:
-        raise AttackbaseError(f"cannot open {home.warehouse}: {error}") from error
+        raise AttackbaseError(f"cannot open {home.warehouse} ('attackbase doctor' says what to do): {error}") from error
     if format_version(db, home.warehouse) == FORMAT_VERSION:
         if stored_derivation(db) == derivation(home):
             return db

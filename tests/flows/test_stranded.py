@@ -66,6 +66,15 @@ def test_a_deleted_warehouse_is_rebuilt_without_a_download(program, services):
     assert len(services.asked("pdf")) == 2
 
 
+def test_a_rebuild_from_kept_replies_reports_no_spending(program, ingest_with_llm, llm_server):
+    paid, n_calls = ingest_with_llm()["cost_usd"], len(llm_server.requests)
+    age(program.home / "replies", 1)
+    (program.home / "attacks.duckdb").unlink()
+    summary = ingest_with_llm()
+    assert (summary["n_mined"], summary["cost_usd"], len(llm_server.requests)) == (2, None, n_calls)
+    assert read_status(program.home)["cost_usd"] == pytest.approx(paid)
+
+
 def test_queued_files_whose_parses_were_deleted_are_parsed_again(program, services):
     assert refresh(program, services, "arxiv", extractor="llm", batch=True)["n_pending"] == 2
     shutil.rmtree(program.home / "parsed")

@@ -124,7 +124,7 @@ class QueuedFile:
             for request, answer in progress.answered:
                 # It came from a batch, or was paid for by a run that was killed.
                 if request.key not in self._files.llm_call_keys:
-                    self._record_call(request, answer)
+                    self._record_call(request, answer, is_spent=not self._predates_warehouse(request))
             if progress.reading:
                 self._load(progress)
             elif progress.failure:
@@ -166,10 +166,15 @@ class QueuedFile:
         for request in self._dialogue.advance().unusable:
             self._home.reply_file(request.key).unlink(missing_ok=True)
 
-    def _record_call(self, request: Request, answer: Answer) -> None:
+    def _predates_warehouse(self, request: Request) -> bool:
+        """Such a reply was bought for a warehouse that has been deleted, and costs this run nothing."""
+        path = self._home.reply_file(request.key)
+        return path.exists() and path.stat().st_mtime < self._files.first_run_at.timestamp()
+
+    def _record_call(self, request: Request, answer: Answer, *, is_spent: bool = True) -> None:
         settings, journal = self._queue.settings, self._journal
         cost = price.of_answer(answer) if (price := price_of(settings)) else None
-        if cost is not None:
+        if cost is not None and is_spent:
             journal.cost_usd = (journal.cost_usd or 0) + cost
         self._files.llm_call_keys.add(request.key)
         about = {"paper_id": self._files.documents[self.sha256]["paper_id"], "sha256": self.sha256}
