@@ -106,4 +106,5 @@ def _diagnose(response: httpx.Response) -> None:
     faults = error_body(response).get("message")
     if response.status_code in (400, 404) and isinstance(faults, list):
         reasons = "; ".join(str(fault.get("message")) for fault in faults if isinstance(fault, dict))
-        raise _QueryRejectedError(FailureKind.FAILED, f"query rejected ({reasons})")
+        error = _QueryRejectedError if response.status_code == 400 else SourceError
+        raise error(FailureKind.FAILED, f"query rejected ({reasons})")
