@@ -43,16 +43,13 @@ def summarise(simulation: Simulation) -> None:
     )
     print(f"{faults.total()} faults of {len(faults)} kinds struck, with {n_kills} kills and {n_full} full disks")
     print("never struck:", sorted({fault for night in nights for fault in night.faults} - faults.keys()))
-    [n_mined] = simulation.program.column("SELECT count(*) FROM papers WHERE status = 'mined'")
-    print(
-        f"{n_mined} papers mined, of {len(checks.reachable(simulation))} reachable and {len(simulation.papers)} in all"
-    )
-    again = [purchase for _, purchase in checks.bought_again(simulation)]
-    print(
-        f"{len(purchases)} replies billed, {sum(each.is_batch for each in purchases)} in batches; bought again: "
-        f"{sum(each.is_lost for each in again)} that the server broke off, {sum(not each.is_lost for each in again)} "
-        f"others, with {simulation.spoilt_replies.total()} emptied in the cache"
-    )
+    statuses = {row["title"]: row["status"] for row in simulation.program.rows("SELECT title, status FROM papers")}
+    reachable = checks.reachable(simulation)
+    left = Counter(paper.kind for paper in reachable if statuses.get(paper.title) != "mined")
+    print(f"{len(reachable)} of {len(simulation.papers)} papers are reachable; of those, not mined: {dict(left)}")
+    again = Counter(reason or "for no reason" for _, _, reason in checks.bought_again(simulation))
+    n_in_batches, dollars = sum(each.is_batch for each in purchases), sum(each.dollars for each in purchases)
+    print(f"{len(purchases)} replies billed for ${dollars:.2f}, {n_in_batches} in batches; bought again: {dict(again)}")
     print(f"the dearest night cost ${max(night.dollars for night in nights):.3f}, of ${simulation.size.max_cost}")
     busy = [night for night in nights if len(night.pdfs) >= simulation.size.max_papers and night.status in (0, 3)]
     for name, some in (("with a full round", busy), ("with nothing new", checks.quiet(simulation))):

@@ -48,24 +48,30 @@ def mined_once(simulation):
 
 
 def bought_again(simulation):
-    """Each purchase that was repeated later, with its night."""
-    purchases = [(night, purchase) for night in simulation.nights for purchase in night.purchases]
-    last = {purchase.key: purchase for _, purchase in purchases}
-    return [(night, purchase) for night, purchase in purchases if purchase is not last[purchase.key]]
+    """Each purchase that was repeated later: its night, itself, and why, or None for no good reason.
+
+    A batch's answers stay with the provider, so no crash excuses buying them again.
+    """
+    ledger = [(night, purchase) for night in simulation.nights for purchase in night.purchases]
+    n_under_way = Counter()
+    for at, (night, purchase) in enumerate(ledger):
+        if not (again := next((later for later, each in ledger[at + 1 :] if each.key == purchase.key), None)):
+            continue
+        between = [each for each in simulation.nights if night.day < each.day <= again.day]
+        if purchase.is_lost:
+            yield night, purchase, "broken off by the server"
+        elif any(purchase.key in each.emptied_replies for each in between):
+            yield night, purchase, "emptied in the cache"
+        elif any(map(is_crash, night.struck)) and not purchase.is_batch and n_under_way[night.day] < CONCURRENCY:
+            n_under_way[night.day] += 1
+            yield night, purchase, "under way in a crash"
+        else:
+            yield night, purchase, None
 
 
 def paid_once(simulation):
-    """A reply must be bought again if it never arrived whole, or was under way in a crash. A batch's never must."""
-    spoilt, n_under_way = simulation.spoilt_replies.copy(), Counter()
-    for night, purchase in bought_again(simulation):
-        has_crashed = any(map(is_crash, night.struck))
-        if purchase.is_lost:
-            continue
-        if spoilt[purchase.key]:
-            spoilt[purchase.key] -= 1
-        elif has_crashed and not purchase.is_batch and n_under_way[night.day] < CONCURRENCY:
-            n_under_way[night.day] += 1
-        else:
+    for night, purchase, reason in bought_again(simulation):
+        if not reason:
             yield f"an answer of day {night.day} for paper {purchase.paper.number} was bought again"
     purchases = [purchase for night in simulation.nights for purchase in night.purchases]
     for paper, keys in _by_paper(purchases).items():

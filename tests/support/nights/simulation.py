@@ -5,7 +5,6 @@ import json
 import os
 import resource
 import shutil
-from collections import Counter
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from random import Random
@@ -37,8 +36,8 @@ class Simulation:
         self.size, self._random, self._has_own_disk, self._has_cluster = size, Random(seed), has_own_disk, has_cluster
         self.papers = make_field(self._random, size.n_backlog, size.n_new)
         self.nights = plan_nights(self._random, size.n_nights, has_cluster=has_cluster)
-        self.program, self._ballast = Program(folder / "home"), folder / "ballast"
-        self.spoilt_replies = Counter()
+        # The product writes to resolved paths, by which the hook must know the files of the home.
+        self.program, self._ballast = Program(folder.resolve() / "home"), folder / "ballast"
         self.settings = {"starter": False, "ocr": False, "workers": 1, "first_year": FIRST_YEAR}
         self.settings |= {"llm_concurrency": CONCURRENCY, "llm_max_reply_tokens": 2000}
         self.settings |= {"llm_input_price": INPUT_PRICE, "llm_output_price": OUTPUT_PRICE}
@@ -81,7 +80,7 @@ class Simulation:
         self.program.home.mkdir(exist_ok=True)
         lines = (f"{name} = {json.dumps(value)}\n" for name, value in settings.items())
         (self.program.home / "attackbase.toml").write_text("".join(lines))
-        night.struck |= {(place, what) for place, what in night.faults if place == "home" and self._damage(what)}
+        night.struck |= {fault for fault in night.faults if fault[0] == "home" and self._damage(fault[1], night)}
         at_once = ("start", "submission", "parsed")
         self._countdowns = {fault: 1 if fault[0] in at_once else self._random.randint(1, 3) for fault in night.faults}
         self.world.begin(night)
@@ -107,12 +106,12 @@ class Simulation:
             except OSError as error:
                 assert error.errno == errno.ENOSPC
 
-    def _damage(self, what):
+    def _damage(self, what, night):
         """Whether there was something to damage."""
         paths = sorted(self.program.home.glob(_DAMAGED[what]), key=lambda path: path.stat().st_mtime)
         if what == "has an empty reply":
             paths = paths[-1:]
-            self.spoilt_replies.update(path.stem.partition("-")[2] for path in paths)
+            night.emptied_replies.update(path.stem.partition("-")[2] for path in paths)
         for path in paths:
             if what.startswith("has"):
                 path.write_bytes(b"")

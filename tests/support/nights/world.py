@@ -57,6 +57,7 @@ class Night:
     has_rounds: bool = False  # time and money bound it, not max_papers
     faults: list[tuple[str, str]] = field(default_factory=list)  # each a place, and what happens there
     struck: set[tuple[str, str]] = field(default_factory=set)
+    emptied_replies: set[str] = field(default_factory=set)  # the keys, before the run
     requests: Counter = field(default_factory=Counter)
     pdfs: set = field(default_factory=set)  # the papers that were delivered whole
     purchases: list[Purchase] = field(default_factory=list)  # a batch's belong to the night that submitted it
