@@ -36,7 +36,7 @@ class Simulation:
         self.size, self._random, self._has_own_disk, self._has_cluster = size, Random(seed), has_own_disk, has_cluster
         self.papers = make_field(self._random, size.n_backlog, size.n_new)
         self.nights = plan_nights(self._random, size.n_nights, has_cluster=has_cluster)
-        # The product writes to resolved paths, by which the hook must know the files of the home.
+        # Absolute, since the hook compares it with the paths that the product writes to.
         self.program, self._ballast = Program(folder.resolve() / "home"), folder / "ballast"
         self.settings = {"starter": False, "ocr": False, "workers": 1, "first_year": FIRST_YEAR}
         self.settings |= {"llm_concurrency": CONCURRENCY, "llm_max_reply_tokens": 2000}
@@ -51,7 +51,7 @@ class Simulation:
         }
 
     def run(self, runner_type, on_night=lambda night: None):
-        with World(self.papers, self._random, self._on_moment) as self.world, self._cluster:
+        with World(self.papers, self._random.random(), self._on_moment) as self.world, self._cluster:
             environment, hook = self.program.environment, str(Path(__file__).with_name("hook"))
             environment |= self.world.environment | {
                 "OPENAI_BASE_URL": f"{self.world.llm.url}/v1",

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, time, timedelta
 from functools import partial
+from random import Random
 from time import monotonic
 
 from llm_server import BatchApi, as_reply, error, right_answer
@@ -74,10 +75,10 @@ class Night:
 class World(ExitStack):
     """`on_moment` is called with a place and the run's process id: before each write, and before each reply."""
 
-    def __init__(self, papers, random, on_moment):
+    def __init__(self, papers, seed, on_moment):
         super().__init__()
         self.papers, self.told, self.night = papers, set(), Night(0)
-        self._random, self._on_moment, self._lock = random, on_moment, threading.RLock()
+        self._seed, self._n_draws, self._on_moment, self._lock = seed, Counter(), on_moment, threading.RLock()
         self._pid, self._dawn, self._submitted_in = None, monotonic(), {}
         self._searched, self._all = Services([]), self.enter_context(Services([]))
         self.enter_context(self._searched).url = self._all.url  # only its handlers are used
@@ -104,6 +105,12 @@ class World(ExitStack):
         start = datetime.combine(FIRST_DAY + timedelta(self.night.day), time(2, 30), UTC)
         return start.timestamp() + monotonic() - self._dawn
 
+    def _draw(self, *subject):
+        """Each subject has its own series, so that luck does not depend on the order in which requests arrive."""
+        key = self.night.day, subject
+        self._n_draws[key] += 1
+        return Random(repr((self._seed, key, self._n_draws[key]))).random()
+
     def _tick(self, request):
         with self._lock:
             self._pid = int(request.params["pid"])
@@ -115,7 +122,8 @@ class World(ExitStack):
             night = self.night
             night.requests[place] += 1
             faults = [what for where, what in night.faults if where == place and what in SPOILERS]
-            fault = next((what for what in faults if self._random.random() < SPOILERS[what][0]), None)
+            call = request.body if place == "llm" else None  # only these come several at a time
+            fault = next((what for what in faults if self._draw(place, what, call) < SPOILERS[what][0]), None)
             if fault:
                 night.struck.add((place, fault))
             reply = handler(request, bool(fault)) if not fault or fault in _AFTER_THE_WORK else None
@@ -172,7 +180,7 @@ class World(ExitStack):
         if "is late" in faults:
             return
         for batch, line in lines:
-            if "expires" in faults and self._random.random() < 0.5:
+            if "expires" in faults and self._draw("batch", line["custom_id"]) < 0.5:
                 failed[id(line)] = (408, "batch_expired")
             elif self._paper_in(line["body"]).kind == "unanswerable":
                 failed[id(line)] = (500, "server_error")
