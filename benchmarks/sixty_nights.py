@@ -6,7 +6,7 @@ The simulation is in tests/support/nights, needs Linux, and moves the clock rath
 it has 24 nights. `--disk` names a small file system (`mount -t tmpfs -o size=300m tmpfs FOLDER`), which is filled for a
 real ENOSPC; without it, a file size limit of 0 stands in. `--plant` empties the reply cache before each night, so that
 the checks must fail. A night is the command `refresh` without Prefect; with `--quick` it also draws no report, and
-forks its workers. The exit status is 1 if one does.
+forks its workers. The exit status is 1 if a check fails.
 """
 
 import argparse
@@ -15,7 +15,7 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
-from statistics import median
+from statistics import mean
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 
@@ -55,9 +55,9 @@ def summarise(simulation: Simulation) -> None:
     for name, some in (("with a full round", busy), ("with nothing new", checks.quiet(simulation))):
         if some:
             print(
-                f"the median night {name}: ${median(night.dollars for night in some):.3f}, "
-                f"{median(night.requests.total() for night in some):g} requests, "
-                f"{median(night.cpu_seconds for night in some):.1f} CPU s"
+                f"the mean of {len(some)} nights {name}: ${mean(night.dollars for night in some):.3f}, "
+                f"{mean(night.requests.total() for night in some):.0f} requests, "
+                f"{mean(night.cpu_seconds for night in some):.1f} CPU s"
             )
 
 

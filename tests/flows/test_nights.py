@@ -18,9 +18,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it limits the f
 def test_troubled_nights_mine_each_paper_once_and_pay_once_within_the_caps(tmp_path):
     simulation = Simulation(tmp_path, SHORT, seed=1).run(Quick)
     assert checks.findings(simulation) == []
-    struck = {what for night in simulation.nights for _, what in night.struck}
-    assert struck >= {KILL, FULL_DISK, "throttles", "is down", "sends half", "loses the warehouse"}
-    assert {("attacks.duckdb", KILL), ("parsed", FULL_DISK)} & {fault for n in simulation.nights for fault in n.struck}
+    struck = {fault for night in simulation.nights for fault in night.struck}
+    assert {what for _, what in struck} >= {FULL_DISK, "throttles", "is down", "sends half", "loses the warehouse"}
+    assert struck >= {("llm", KILL), ("attacks.duckdb", KILL)}  # at a server, and at a write
     assert {purchase.is_batch for night in simulation.nights for purchase in night.purchases} == {False, True}
 
     # The checks can fail: a batch's answers are billed again on the last night, and a paper's numbers get lost.
