@@ -85,7 +85,9 @@ class Loopback:
     def _serve(self, http):
         url = urlsplit(http.path)
         headers = {name.lower(): value for name, value in http.headers.items()}
-        body = http.rfile.read(int(headers.get("content-length", 0)))
+        body = http.rfile.read(n_bytes := int(headers.get("content-length", 0)))
+        if len(body) < n_bytes:  # the client was killed as it sent
+            return
         request = Request(http.command, url.path, dict(parse_qsl(url.query)), headers, body)
         self.requests.append(request)
         try:

@@ -119,6 +119,8 @@ class World(ExitStack):
 
     def _serve(self, place, handler, request):
         with self._lock:
+            if not self._pid:  # sent by last night's run just before its kill, so not for tonight's ledger
+                return Reply(status=500)
             night = self.night
             night.requests[place] += 1
             faults = [what for where, what in night.faults if where == place and what in SPOILERS]
