@@ -58,6 +58,17 @@ def test_a_live_run_collects_and_goes_on(api, night):
     assert (night(batch=False)["n_mined"], api.billed.count("live")) == (2, 2)
 
 
+def test_a_live_run_that_replaces_a_lost_answer_leaves_the_next_request_to_its_open_batch(program, api, night):
+    night()
+    api.finish()
+    assert night()["n_submitted"] == 2  # the validations
+    for path in program.home.glob("replies/extraction-*.json"):
+        path.write_bytes(b"")
+    assert (night(batch=False, llm_concurrency=1)["n_pending"], api.billed.count("live")) == (2, 2)
+    api.finish()
+    assert (night(batch=False)["n_mined"], api.billed.count("live")) == (2, 2)
+
+
 def test_a_run_about_other_papers_loads_what_it_collects(api, night, tmp_path):
     night(llm_validation=False)
     api.finish()

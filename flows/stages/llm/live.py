@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ....llm.budget import Budget, OverBudgetError, TooDearError
 from ....llm.client import Client
@@ -17,8 +17,16 @@ _MAX_FAILED_IN_A_ROW = 8
 
 
 class Calls:
-    def __init__(self, files: Iterator[QueuedFile], n_files: int, settings: Settings, journal: Journal) -> None:
+    def __init__(
+        self,
+        files: Iterator[QueuedFile],
+        n_files: int,
+        must_wait: Callable[[QueuedFile], bool],
+        settings: Settings,
+        journal: Journal,
+    ) -> None:
         self._files, self._n_files, self._settings, self._journal = files, n_files, settings, journal
+        self._must_wait = must_wait
         self._n_done = self._n_failed_in_a_row = 0
         self._fatal: AttackbaseError | None = None
         self.too_dear: list[TooDearError] = []
@@ -37,7 +45,7 @@ class Calls:
         while not self._is_stopping and (file := next(self._files, None)):
             try:
                 if not await self._finish(client, file):
-                    return
+                    continue
             except PaperError as error:
                 # Papers that have failed before come last and together, and say nothing about the server.
                 self._n_failed_in_a_row += not file.has_failed_before()
@@ -60,7 +68,8 @@ class Calls:
 
     async def _finish(self, client: Client, file: QueuedFile) -> bool:
         while pending := file.advance():
-            if self._fatal:
+            # Before each call: a batch may hold the file's second request though its first answer was lost.
+            if self._fatal or self._must_wait(file):
                 return False
             file.store(pending[0], await client.ask(pending[0]))
             self._n_failed_in_a_row = 0

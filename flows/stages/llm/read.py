@@ -1,7 +1,8 @@
 """The stage that takes queued files through the LLM, live or in a batch. `openai` is imported only if it is needed."""
 
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from functools import partial
 
 from ....llm.blocking import run_blocking
 from ....llm.budget import Budget
@@ -54,16 +55,16 @@ def _read(queue: Queue, hashes: Collection[str] | None, budget: Budget, retry_fa
         from .live import Calls
 
         journal.checkpoint(now=True)
-        calls = Calls(_askable(queued, awaited, queue.resting_keys), n_files, settings, journal)
+        calls = Calls(queued, n_files, partial(_must_wait, awaited, queue.resting_keys), settings, journal)
         run_blocking(calls.run(budget))
         queue.report_too_dear(calls.too_dear, budget)
 
 
-def _askable(files: Iterator[QueuedFile], awaited: set[str], resting: set[str]) -> Iterator[QueuedFile]:
-    for file in files:
-        if file.asks_for_any(awaited):
-            log.info("%s waits for its batch; if you exported that, --retry-failed asks now", file.name)
-        elif file.asks_for_any(resting):
-            log.info("%s has failed in several runs and waits; --retry-failed asks now", file.name)
-        else:
-            yield file
+def _must_wait(awaited: set[str], resting: set[str], file: QueuedFile) -> bool:
+    if file.asks_for_any(awaited):
+        log.info("%s waits for its batch; if you exported that, --retry-failed asks now", file.name)
+    elif file.asks_for_any(resting):
+        log.info("%s has failed in several runs and waits; --retry-failed asks now", file.name)
+    else:
+        return False
+    return True
