@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...extractors.versions import extractor_version, parser_for, parser_version
 from ...schemas.errors import PaperError
-from ...schemas.relations import LLM_QUEUE, PAPERS
+from ...schemas.relations import LLM_QUEUE
 from ...schemas.settings import Settings
 from ...schemas.vocabulary import DocumentStatus, Extractor, PaperStatus
 from ...sources.download import HEADER_WINDOW
@@ -118,12 +118,9 @@ def forget_broken_files(files: Files, journal: Journal) -> None:
         if Path(subject).is_absolute() and "\\udc" not in subject and _is_mended(subject):
             journal.clear_failures(subject)
     still_failing = {failure["sha256"] for failure in journal.failures.values()}
-    for sha256, document in list(files.documents.items()):
-        paper = files.paper_of(sha256)
-        is_untitled = not (paper["title"] or paper["is_catalogued"])
-        if document["status"] == DocumentStatus.FAILED and is_untitled and sha256 not in still_failing:
-            files.documents.delete(sha256)
-            journal.remove(PAPERS, paper["paper_id"])
+    for sha256 in list(files.documents):
+        if files.is_unidentified(sha256) and sha256 not in still_failing:
+            files.forget_unidentified(sha256)
 
 
 def _is_mended(path: str) -> bool:

@@ -78,7 +78,14 @@ def discard_damaged_downloads(settings: Settings, files: Files, journal: Journal
         if not document or document["status"] != DocumentStatus.FAILED or Path(subject).is_absolute():
             continue
         paper = files.paper_of(document["sha256"])
-        if paper["pdf_urls"] and (damage := re.match("the PDF is (truncated|damaged)", failure["cause"])):
+        damage = re.match("the PDF is (truncated|damaged)", failure["cause"])
+        if damage and files.is_unidentified(document["sha256"]):
+            # A rebuild took it up. Its paper has no file in this warehouse, and so is fetched anyway.
+            with journal.unit():
+                files.forget_unidentified(document["sha256"])
+                files.home.paper_file(document["sha256"]).unlink(missing_ok=True)
+                journal.clear_failures(subject)
+        elif damage and paper["pdf_urls"]:
             with journal.unit():
                 files.documents.delete(document["sha256"])
                 files.home.paper_file(document["sha256"]).unlink(missing_ok=True)  # or a rebuild would take it up

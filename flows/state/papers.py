@@ -81,6 +81,10 @@ class Papers:
             self._make_alias(kept_id, alias_id)
         return kept_id
 
+    def forget_untitled(self, paper_id: str) -> None:
+        """Only for a paper without any citation, which nothing in the index leads to."""
+        del self.rows[paper_id]
+
     def update(self, paper_id: str, **fields: Any) -> None:
         paper = self[paper_id]
         if any(paper.get(name) != value for name, value in fields.items()):

@@ -1,5 +1,6 @@
 """No paper is left behind for good."""
 
+import hashlib
 import os
 import shutil
 import time
@@ -99,6 +100,17 @@ def test_a_damaged_download_is_not_taken_up_by_a_rebuild(program, services):
     (program.home / "attacks.duckdb").unlink()
     summary = refresh(program, services, "arxiv")
     assert (summary["n_mined"], summary["n_failed"]) == (2, 0)
+
+
+def test_a_rebuild_forgets_a_damaged_copy_that_no_run_had_judged(program, services):
+    damaged = services.pdfs[WORKS[0].arxiv_id][:1200]
+    copy = Home(program.home).paper_file(hashlib.sha256(damaged).hexdigest())
+    copy.parent.mkdir(parents=True)
+    copy.write_bytes(damaged)
+    age(program.home / "files", 1)
+    assert refresh(program, services, "arxiv")["n_mined"] == 2
+    assert program.rows("FROM papers WHERE title IS NULL") == program.rows("FROM failures") == []
+    assert not copy.exists()
 
 
 @pytest.mark.parametrize(("n_bad_runs", "n_mined"), [(1, 2), (2, 0)])
