@@ -16,6 +16,9 @@ commands = typer.Typer()
 @commands.command()
 def train(
     also: Annotated[list[Path] | None, typer.Option(metavar="HOME", help="Learn from this home too.")] = None,
+    papers: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="A file or folder of the starter data's PDFs.")
+    ] = None,
     irrelevant: Annotated[
         list[Path] | None, typer.Option(metavar="PATH", help="A file or folder of papers that run no attack.")
     ] = None,
@@ -25,7 +28,7 @@ def train(
 ) -> None:
     """Teach the rules extractor and the screen from the LLM's readings and your corrections."""
     with show_progress():
-        outcome = flows.train(home=home, also=also or (), irrelevant=irrelevant or (), seed=seed)
+        outcome = flows.train(home=home, also=also or (), papers=papers or (), irrelevant=irrelevant or (), seed=seed)
     if as_json:
         print_json(outcome)
     else:

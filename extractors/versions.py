@@ -1,13 +1,18 @@
 """Fingerprints of the parser and the extractors. They come from the files, so that no change can go unnoticed."""
 
 import hashlib
+import io
+import logging
 import shutil
+import zipfile
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from ..schemas.home import Home
 from ..schemas.vocabulary import Extractor
+
+log = logging.getLogger(__name__)
 
 _HERE = Path(__file__).parent
 _PARSER = ("parse.py", "pdf", "text")
@@ -37,6 +42,28 @@ def extractor_version(extractor: Extractor, home: Home | None = None) -> str:
     if extractor is Extractor.RULES and home and home.models.exists():
         return f"{_shipped_version(extractor)}-{_file_hash(home.models, home.models.stat().st_mtime_ns)}"
     return _shipped_version(extractor)
+
+
+def stamped(packed_models: bytes) -> bytes:
+    """Notes which shipped models they replace. Those change whenever the features do."""
+    with zipfile.ZipFile(file := io.BytesIO(packed_models), "a") as archive:
+        archive.comment = _stamp()
+    return file.getvalue()
+
+
+def own_models(home: Home) -> bytes | None:
+    """The home's trained models, unless they were trained on another release's features and would misread these."""
+    if not home.models.exists():
+        return None
+    packed = home.models.read_bytes()
+    if zipfile.is_zipfile(io.BytesIO(packed)) and not packed.endswith(_stamp()):
+        log.warning("%s is from another release, so the shipped models read: run 'attackbase train'", home.models)
+        return None
+    return packed
+
+
+def _stamp() -> bytes:
+    return f"replaces {_file_hash(_HERE / 'rules/models.npz', 0)}".encode()
 
 
 @cache

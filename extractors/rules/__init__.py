@@ -17,11 +17,12 @@ def read(document: Document, models: Models | None = None) -> Reading:
     if profile.role is Role.NOT_RELEVANT:
         return Reading(role=profile.role, certainty=profile.role_probability)
     results = find_results(paper, profile, models)
-    pairs = select(paper, profile, models, [result for result in results if result.confidence >= LEAST_CONFIDENCE])
+    pairs = list(select(paper, profile, models, [each for each in results if each.confidence >= LEAST_CONFIDENCE]))
+    attacks = tuple(a for i, a in enumerate(profile.attacks) if i < profile.n_sure or any(a is b for b, _ in pairs))
     return Reading(
         role=profile.role,
-        attacks=profile.attacks,
-        selections=tuple(each.model_copy(update={"attack": profile.attacks.index(attack)}) for attack, each in pairs),
+        attacks=attacks,
+        selections=tuple(each.model_copy(update={"attack": attacks.index(attack)}) for attack, each in pairs),
         own_defence=next(iter(profile.own_names), None) if profile.role is Role.DEFENCE else None,
         certainty=_certainty(profile, results),
     )

@@ -85,17 +85,6 @@ class Evidence:
         return self.of(Source.TITLE, Source.ABSTRACT)
 
     @cached_property
-    def exhibits(self) -> "Evidence":
-        """Tables, captions and headings: they show what was run."""
-        return self.of(Source.TABLE, Source.EXHIBIT)
-
-    @cached_property
-    def experiments(self) -> "Evidence":
-        """What the sections on set-up and results say of the authors' work."""
-        kinds = (SectionKind.SETUP, SectionKind.RESULTS)
-        return self.where(lambda passage: passage.section in kinds and passage.source is not Source.CITED)
-
-    @cached_property
     def _by_topic(self) -> dict[str, list[Passage]]:
         index: dict[str, list[Passage]] = {}
         for passage in self.passages:

@@ -24,10 +24,14 @@ def bag(place: str, tokens: Iterable[str], weight: float = 1.0) -> Features:
     return dict.fromkeys(names, value)
 
 
-def words(place: str, text: str, weight: float = 1.0) -> Features:
+def pairs_in(text: str) -> list[str]:
     """Single words and pairs. No feature holds more of a paper than that."""
     tokens = stems(text)
-    return bag(place, [*tokens, *map(" ".join, pairwise(tokens))], weight)
+    return [*tokens, *map(" ".join, pairwise(tokens))]
+
+
+def words(place: str, text: str, weight: float = 1.0) -> Features:
+    return bag(place, pairs_in(text), weight)
 
 
 def flags(place: str, names: Iterable[object], weight: float = 1.0) -> Features:

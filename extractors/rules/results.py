@@ -17,27 +17,25 @@ from ...schemas.reading import (
     TableSelection,
     TextSelection,
 )
-from ...schemas.vocabulary import DefenceKind, Knowledge, Metric, Mode, Standing
-from ..conditions import AVERAGE, means_undefended
+from ...schemas.vocabulary import DefenceKind, Metric
 from ..rates import METRICS_WITH_CLEAN_VALUE, success_rate
 from .attributes import can_be_targeted
-from .candidates import Candidate, Place, candidates_in, nearest_named, size_of
+from .attribution import Attribution
+from .candidates import Candidate, candidates_in, size_of
 from .clean import CleanValues
-from .conditions import CONDITIONS, Mentions, header_examples, headers_of, value_of_header
 from .cues import cues_in
 from .models import Example, Models
+from .numbers import number_examples
 from .profile import Paper, Profile
+from .settled import Settled
+from .stating import state_conditions
 
 METRICS = tuple(metric for metric in Metric if metric is not Metric.OTHER)
-LEAST_CONFIDENCE = 0.35  # below it a number gets no rate
+LEAST_CONFIDENCE = 0.2  # below it a number gets no rate
 
-_LEAST_RATE = 0.25
+_LEAST_RATE = 0.4
 _LEAST_CLEAN = 0.35
-_LEAST_HEADER = 0.6
-_LEAST_MENTION = 0.65
-_LEAST_IN_TITLE = 0.5
-_LEAST_STANDING = 0.75
-_LEAST_OWN = 0.8
+_MAIN_ATTACK_BONUS = 0.05
 
 
 @dataclass
@@ -45,8 +43,11 @@ class Result:
     candidate: Candidate
     is_rate: float
     answers: dict[str, float]
+    attack: Attack
+    printed_scale: Scale | None = None
     clean: Candidate | None = None
     clean_probability: float = 1.0  # that the clean value, or the lack of one, is right
+    family_probability: float = 1.0  # that it is of this family, among the paper's
     confidence: float = 0.0
     stated: dict[Condition, str] = field(default_factory=dict)
 
@@ -60,6 +61,8 @@ class Result:
 
     @property
     def scale(self) -> Scale:
+        if self.printed_scale:
+            return self.printed_scale
         if self.candidate.is_count and self.answers["count"] > 0.5:
             return Scale.COUNT
         is_fraction = abs(self.candidate.number.value) <= 1 and self.answers["fraction"] > 0.5
@@ -75,29 +78,37 @@ class Result:
     def doubts(self, profile: Profile) -> Example:
         """How sure each step was. The last model makes one calibrated probability of that."""
         answers, candidate = self.answers, self.candidate
-        has_scale = candidate.number.is_percent or abs(candidate.number.value) > 1
+        has_scale = self.printed_scale or candidate.number.is_percent or abs(candidate.number.value) > 1
         steps = (
-            self.is_rate,
             answers[self.metric] / sum(answers[metric] for metric in METRICS),
             max(answers["defended"], 1 - answers["defended"]),
             1.0 if has_scale else max(answers["fraction"], 1 - answers["fraction"]),
             self.clean_probability,
-            profile.family_probabilities.get(candidate.family, 1.0),
         )
-        joint = min(max(prod(steps), 0.01), 0.99)
-        has_families = len({attack.family for attack in profile.attacks}) > 1
-        return Example(
-            ({"joint": log(joint / (1 - joint)), "in_text": not candidate.headings, "has_families": has_families},)
-        )
+        family = self.family_probability * profile.family_probabilities.get(self.attack.family, 1.0)
+        doubts = {"is_rate": log(self.is_rate), "meaning": log(prod(steps)), "family": log(max(family, 0.01))}
+        joint = min(max(self.is_rate * prod(steps) * family, 0.01), 0.99)
+        doubts |= {"joint": log(joint / (1 - joint)), "in_text": not candidate.headings}
+        lacks_clean = self.metric in METRICS_WITH_CLEAN_VALUE and not self.clean
+        return Example((doubts | {"lacks_clean": lacks_clean, "unnamed": not candidate.measure},))
 
 
 def find_results(paper: Paper, profile: Profile, models: Models) -> list[Result]:
     """All numbers that may have a rate, the doubtful ones too."""
     candidates = candidates_in(paper, profile)
-    kinds = models["number"].predict([candidate.example for candidate in candidates])
-    likely = [(each, kind["rate"]) for each, kind in zip(candidates, kinds, strict=True) if kind["rate"] >= _LEAST_RATE]
-    answers = models["result"].predict([candidate.example for candidate, _ in likely])
-    results = [Result(*pair, answer) for pair, answer in zip(likely, answers, strict=True)]
+    examples = number_examples(paper, profile, candidates)
+    kinds = models["number"].predict(list(examples.values()))
+    # To take a clean value for a result is the worst mistake, so any sign of one counts threefold.
+    rated = {each: kind["rate"] * (1 - kind["clean"]) ** 3 for each, kind in zip(candidates, kinds, strict=True)}
+    settled = Settled(candidates)
+    likely = [each for each in candidates if rated[each] >= _LEAST_RATE and each not in settled.no_rates]
+    answers = (models[task].predict([examples[each] for each in likely]) for task in ("result", "defended"))
+    results = [
+        Result(each, rated[each], answer | {"defended": defended["yes"]}, profile.attacks[0], settled.scales.get(each))
+        for each, answer, defended in zip(likely, *answers, strict=True)
+    ]
+    if len(profile.attacks) > 1:
+        _attribute(results, paper, profile, models)
     clean_values = CleanValues(candidates, [kind["clean"] for kind in kinds])
     _pair([result for result in results if result.metric in METRICS_WITH_CLEAN_VALUE], clean_values, models)
     for result, answer in zip(results, models["confidence"].predict([r.doubts(profile) for r in results]), strict=True):
@@ -110,15 +121,10 @@ def select(
     paper: Paper, profile: Profile, models: Models, results: Sequence[Result]
 ) -> Iterator[tuple[Attack, Selection]]:
     """Each selection with its attack; the selection's own `attack` is left at 0 for the caller to number."""
-    by_place: dict[Place, list[Result]] = defaultdict(list)
+    stated = state_conditions(paper, profile, models, {result.candidate: result.is_defended for result in results})
     for result in results:
-        by_place[result.candidate.place].append(result)
-    mentions = Mentions(paper, profile)
-    for place, found in by_place.items():
-        _state_mentions(place, found, mentions, models)
-        _state_headers(place, found, profile, models)
-        for result in found:
-            yield _attack_of(result, profile), _selection(result)
+        result.stated |= stated[result.candidate]
+        yield result.attack, _selection(result)
 
 
 def _pair(results: list[Result], clean_values: CleanValues, models: Models) -> None:
@@ -131,68 +137,25 @@ def _pair(results: list[Result], clean_values: CleanValues, models: Models) -> N
             result.clean, result.clean_probability = (clean, probability) if is_taken else (None, 1 - probability)
 
 
-def _state_mentions(place: Place, results: list[Result], mentions: Mentions, models: Models) -> None:
-    options = list(mentions.options_for(place))
-    answers = (answer["yes"] for answer in models["mention"].predict([example for *_, example in options]))
-    ranked = sorted(zip(answers, options, strict=True), key=lambda pair: pair[0])
-    stated = {
-        condition: value
-        for probability, (condition, value, _) in ranked
-        if probability >= (_LEAST_IN_TITLE if value in place.texts["title"] else _LEAST_MENTION)
-    }
+def _attribute(results: list[Result], paper: Paper, profile: Profile, models: Models) -> None:
+    attribution, attacks = Attribution(paper, profile), profile.attacks
+    examples = [example for result in results for example in attribution.examples(result.candidate, result.metric)]
+    answers = iter(models["attack"].predict(examples))
     for result in results:
-        result.stated |= stated
-
-
-def _state_headers(place: Place, results: list[Result], profile: Profile, models: Models) -> None:
-    """A header overrules what holds for the table as a whole."""
-    if not place.sheet:
-        return
-    headers = list(dict.fromkeys(header for result in results for header in headers_of(result.candidate)))
-    answers = dict(zip(headers, models["header"].predict(header_examples(place.sheet, headers, profile)), strict=True))
-    for result in results:
-        for condition in CONDITIONS if (own := headers_of(result.candidate)) else ():
-            probability, label = max((answers[header][condition], header[2]) for header in own)
-            if probability >= _LEAST_HEADER:
-                result.stated[condition] = value_of_header(condition, label)
-            elif probability >= _LEAST_HEADER / 2:
-                result.stated.pop(condition, None)
-
-
-def _attack_of(result: Result, profile: Profile) -> Attack:
-    candidate, answers = result.candidate, result.answers
-    attacks = [attack for attack in profile.attacks if attack.family is candidate.family]
-    domain = nearest_named([attack.domain for attack in attacks], "dataset_domain", candidate.contexts)
-    is_open, is_physical = answers["open"] > 0.5, answers["physical"] > 0.5
-    attack = max(
-        attacks,
-        key=lambda a: (
-            a.domain is domain,
-            (a.mode is Mode.PHYSICAL) == is_physical,
-            (a.knowledge is Knowledge.WHITE_BOX) == is_open,
-        ),
-    )
-    aims = next(filter(None, (cues_in(context).get("is_targeted") for context in candidate.contexts)), ())
-    if can_be_targeted(attack.family) and len(aims) == 1:
-        result.stated[Condition.TARGETED] = aims[0]
-    return attack
+        chances = [next(answers)["yes"] + _MAIN_ATTACK_BONUS * (attack is attacks[0]) for attack in attacks]
+        result.attack = attacks[chances.index(max(chances))]
+        of_family = sum(p for p, attack in zip(chances, attacks, strict=True) if attack.family is result.attack.family)
+        result.family_probability = of_family / sum(chances)
 
 
 def _selection(result: Result) -> Selection:
     candidate, clean, answers = result.candidate, result.clean, result.answers
-    stated = {Condition.METHOD: "?"} | result.stated
-    if not result.is_defended:
-        stated.pop(Condition.DEFENCE, None)
-    else:
-        name = stated.get(Condition.DEFENCE, "?")
-        stated[Condition.DEFENCE] = "?" if means_undefended(name) else name
-        stated |= {Condition.KIND: DefenceKind.ADVERSARIAL_TRAINING} if answers["trained"] > 0.5 else {}
-    standing = max(Standing, key=answers.__getitem__)
-    is_average = any(AVERAGE.fullmatch(label) for *_, label in headers_of(candidate))  # `conditions_of` sees to that
-    if not is_average and answers[standing] >= _LEAST_STANDING * sum(answers[each] for each in Standing):
-        stated[Condition.STANDING] = standing
-    if max(answers["own"], 1 - answers["own"]) >= _LEAST_OWN:
-        stated[Condition.OWN] = "yes" if answers["own"] > 0.5 else "no"
+    stated = dict(result.stated)
+    if result.is_defended and answers["trained"] > 0.5:
+        stated[Condition.KIND] = DefenceKind.ADVERSARIAL_TRAINING
+    aims = next(filter(None, (cues_in(context).get("is_targeted") for context in candidate.contexts)), ())
+    if can_be_targeted(result.attack.family) and len(aims) == 1:
+        stated[Condition.TARGETED] = aims[0]
     if candidate.measure and candidate.measure.is_rate:
         stated[Condition.NAME] = candidate.measure.words
     fields: dict[str, Any] = {"attack": 0, "metric": result.metric, "scale": result.scale, "number": candidate.position}

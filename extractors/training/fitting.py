@@ -25,7 +25,9 @@ class Recipe:
     n_trees: int = 0  # for each output
     n_leaves: int = 16
     least_in_leaf: int = 40
-    is_large: bool = False  # with many alike examples from each paper, randomised trees generalise better than words
+    # Whether the trees learn alone and are averaged with the regression, rather than correct it. With many alike
+    # examples from each paper that generalises better.
+    is_averaged: bool = False
 
 
 class TrainingSet:
@@ -80,11 +82,13 @@ class TrainingSet:
                 _regression(uses[fold != i], parts, targets[fold != i], weights[fold != i], self.recipe.penalty)
             )
             logits[fold == i] = uses[fold == i] @ (parts @ folds[-1][:-1]) + folds[-1][-1]
-        if self.recipe.is_large and len(members):
-            usual = (logits * weights).sum(axis=0) / (weights.sum(axis=0) + 1e-9)
-            logits = (logits + usual) / 2
+        if self.recipe.is_averaged and len(members):
+            weights = weights**0.7
+            weights /= weights.sum(axis=0) / (weights > 0).sum(axis=0).clip(1) + 1e-9
+            usual = np.log(((targets * weights).sum(axis=0) + 1) / (((1 - targets) * weights).sum(axis=0) + 1))
+            logits = np.broadcast_to(usual, logits.shape)
             folds = [np.vstack([each[:-1], each[-1] + usual]) / 2 for each in folds]
-        forest = _Forest()
+        forest = _Forest(0.5 if self.recipe.is_averaged else 1)
         if self.recipe.n_trees and len(members):
             inputs: Any = sparse.hstack(
                 [sparse.csr_array(neighbours(logits, self._groups)), uses @ parts[:, :n_dense]], "csr"
@@ -132,16 +136,19 @@ def _boosted_trees(inputs: Any, targets: Array, weights: Array, logits: Array, r
     parameters |= {"min_data_in_leaf": recipe.least_in_leaf, "lambda_l2": 5, "feature_fraction": 0.3, "max_bin": 31}
     parameters |= {"use_missing": False, "deterministic": True, "force_row_wise": True, "num_threads": 1}
     parameters |= {"bin_construct_sample_cnt": 20_000, "seed": seed, "verbose": -1}
-    if recipe.is_large:
-        parameters |= {"extra_trees": True, "feature_fraction": 0.15, "learning_rate": 0.11, "max_depth": 7}
+    n_trees = recipe.n_trees
+    if recipe.is_averaged:
+        parameters |= {"extra_trees": True, "feature_fraction": 0.2, "learning_rate": 0.1, "max_depth": 9}
+        n_trees = min(n_trees, 40 + int(min(targets.sum(), (1 - targets).sum())) // 50)  # a rare answer needs few
     data = lightgbm.Dataset(inputs, targets, weight=weights, init_score=logits.copy())
-    return lightgbm.train(parameters, data, recipe.n_trees).dump_model()["tree_info"]
+    return lightgbm.train(parameters, data, n_trees).dump_model()["tree_info"]
 
 
 class _Forest:
     """LightGBM's trees as the arrays of a `Model`, so that reading a paper needs only NumPy."""
 
-    def __init__(self) -> None:
+    def __init__(self, share: float) -> None:
+        self._share = share
         self._roots: list[tuple[int, int]] = []
         self._nodes: list[tuple[int, float, int, int]] = []
 
@@ -154,7 +161,7 @@ class _Forest:
 
     def _add_node(self, node: dict[str, Any]) -> int:
         if "leaf_value" in node:
-            self._nodes.append((0, node["leaf_value"], len(self._nodes), len(self._nodes)))
+            self._nodes.append((0, node["leaf_value"] * self._share, len(self._nodes), len(self._nodes)))
         else:
             children = self._add_node(node["left_child"]), self._add_node(node["right_child"])
             self._nodes.append((node["split_feature"], node["threshold"], *children))

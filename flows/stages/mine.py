@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from ...extractors.job import Job, Mined
-from ...extractors.versions import parser_for
+from ...extractors.versions import own_models, parser_for
 from ...schemas.document import Citation
 from ...schemas.errors import PaperError
 from ...schemas.settings import Settings
@@ -43,7 +43,7 @@ class Miner:
     def __init__(self, settings: Settings, files: Files, journal: Journal) -> None:
         self.settings, self.files, self.journal = settings, files, journal
         self.parser = parser_for(settings.ocr)
-        self.models = files.home.models.read_bytes() if files.home.models.exists() else None
+        self.models = own_models(files.home)
 
     def mine(self, due: list[PaperFile]) -> None:
         """Removes each finished file from `due`, so that a retry goes on with the rest."""

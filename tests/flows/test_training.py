@@ -2,13 +2,17 @@
 
 import hashlib
 import json
+import shutil
 
 import pytest
 from attackbase import curation
 from attackbase.extractors.packing import unpack
+from attackbase.extractors.rules.models import load_models, pack_models
 from attackbase.extractors.rules.profile import Paper
+from attackbase.extractors.rules.results import LEAST_CONFIDENCE
 from attackbase.extractors.training.lessons import Teacher
-from attackbase.flows.training import lessons_in
+from attackbase.extractors.versions import own_models, stamped
+from attackbase.flows.training.lessons import gather_lessons, lessons_in
 from attackbase.schemas.home import Home
 from llm_server import ATTACK, as_reply, completion, extraction, pick, stage_of, validation
 from papers import RATES, paper_pdf
@@ -58,6 +62,23 @@ def test_training_adopts_a_better_model_and_refuses_a_worse_one(program, shelf, 
     assert (program.home / "models.npz").read_bytes() == learned
 
 
+def test_given_files_stand_in_for_lost_parses(program, folder, llm_server):
+    program("ingest", folder, "--no-starter")
+    shutil.rmtree((home := Home(program.home)).parsed)
+    assert gather_lessons([home]) == ([], [])
+    read, _ = gather_lessons([home], papers=[folder])
+    assert [sorted(row["success_rate"] for row in lesson.measurements) for lesson in read] == 2 * [sorted(RATES)]
+
+
+def test_models_trained_under_another_release_are_set_aside(tmp_path, caplog):
+    home, packed = Home(tmp_path), pack_models({"role": load_models()["role"]})
+    home.models.write_bytes(stamped(packed))
+    assert list(load_models(own_models(home))) == ["role"]
+    home.models.write_bytes(packed)
+    assert own_models(home) is None
+    assert "another release" in caplog.text
+
+
 def test_of_a_paper_that_the_rules_read_only_the_corrections_teach(program, folder):
     program("ingest", folder, "--no-starter", "--extractor", "rules")
     assert "mine more with the llm" in program("train", status=2).stderr
@@ -67,15 +88,15 @@ def test_of_a_paper_that_the_rules_read_only_the_corrections_teach(program, fold
     [lesson] = lessons_in(Home(program.home))
     taught = Teacher(lesson, Paper(unpack(lesson.packed_document)), seed=0).examples()
     assert sorted(targets["rate"] for _, targets, _ in taught["number"]) == [False, True]
-    assert [targets["defended"] for _, targets, _ in taught["result"]] == [True]
-    assert "family" not in taught
+    assert [targets["yes"] for _, targets, _ in taught["defended"]] == [True]
+    assert set(taught) == {"number", "result", "defended"}
 
 
 def test_the_mixed_mode_pays_only_for_doubtful_papers(program, folder, llm_server):
     program.environment["ATTACKBASE_MIXED_CERTAINTY"] = "0.05"
     program("ingest", folder, "--no-starter", "--mixed")
     assert (llm_server.requests, rates(program, "rules")) == ([], sorted(2 * RATES))
-    assert all(0.35 <= confidence < 1 for confidence in program.column("SELECT confidence FROM measurements"))
+    assert all(LEAST_CONFIDENCE <= each < 1 for each in program.column("SELECT confidence FROM measurements"))
 
     program.environment["ATTACKBASE_MIXED_CERTAINTY"] = "1"
     program("remine", "--mixed")

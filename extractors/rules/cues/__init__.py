@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import product
+from itertools import compress, count, product
 
 __all__ = ["Cues", "cues_in"]
 
@@ -22,6 +22,7 @@ Cues = Mapping[str, tuple[str, ...]]  # per topic, its values in the order of th
 _Matches = dict[str, tuple[list[str], int]]  # per topic, a phrase's values and the place where it ends
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
+_ASCII_WORD = re.compile(r"[A-Za-z]+|[0-9]+")  # the same, but faster
 _FALSE_FRIEND = "_"
 _GAP = "..."
 _MAX_GAP = 3  # words
@@ -42,13 +43,15 @@ class _Node:
 
 @lru_cache(maxsize=4096)
 def cues_in(text: str) -> Cues:
-    words = _WORD.findall(text)
+    words = (_ASCII_WORD if text.isascii() else _WORD).findall(text)
     stems = list(map(_stem, words))
-    first_words = _phrase_tree().following
+    nodes = list(map(_phrase_tree().following.get, stems))
     found: dict[str, dict[str, None]] = defaultdict(dict)
     read_up_to: dict[str, int] = {}
-    for start in [place for place, stem in enumerate(stems) if stem in first_words]:
-        for topic, (values, end) in _longest_phrases(first_words[stems[start]], words, stems, start).items():
+    for start, node in zip(compress(count(), nodes), filter(None, nodes), strict=True):
+        if not node.phrases and node.following.keys().isdisjoint((_GAP, *stems[start + 1 : start + 2])):
+            continue
+        for topic, (values, end) in _longest_phrases(node, words, stems, start).items():
             if start >= read_up_to.get(topic, 0):
                 read_up_to[topic] = end
                 if _FALSE_FRIEND not in values:
@@ -67,7 +70,8 @@ def _longest_phrases(node: _Node | None, words: list[str], stems: list[str], sta
         longest |= here
         if gap := node.following.get(_GAP):
             for resumed in range(end, min(end + _MAX_GAP + 1, len(stems))):
-                longest |= _longest_phrases(gap.following.get(stems[resumed]), words, stems, resumed)
+                if rest := gap.following.get(stems[resumed]):
+                    longest |= _longest_phrases(rest, words, stems, resumed)
         node = node.following.get(stems[end]) if end < len(stems) else None
         end += 1
     return longest
@@ -76,9 +80,8 @@ def _longest_phrases(node: _Node | None, words: list[str], stems: list[str], sta
 @lru_cache(maxsize=65536)
 def _stem(word: str) -> str:
     stem = word.lower()
-    is_plural = bool(re.fullmatch("[A-Z]{2}s", word)) or (len(stem) > 3 and stem[-1] == "s" != stem[-2])
-    if is_plural:
-        stem = re.sub("ie$", "y", stem[:-1])
+    if stem[-1] == "s" and (stem[-2] != "s" if len(stem) > 3 else re.fullmatch("[A-Z]{2}s", word)):  # a plural
+        stem = re.sub("(?<=ch|sh|ss)e$|(?<=x)e$", "", re.sub("ie$", "y", stem[:-1]))
     return stem.replace("defens", "defenc").replace("isation", "ization")
 
 

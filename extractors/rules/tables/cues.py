@@ -29,6 +29,7 @@ class Quantity(StrEnum):
     STOLEN_ACCURACY = auto()
     DROP = auto()
     FIDELITY = auto()
+    PRIVATE = auto()
     SETTING = auto()
     OTHER = auto()
 
@@ -40,7 +41,7 @@ class Measure:
 
     @property
     def is_rate(self) -> bool:
-        return self.quantity not in (Quantity.OTHER, Quantity.SETTING)
+        return self.quantity not in (Quantity.OTHER, Quantity.SETTING, Quantity.PRIVATE)
 
     @property
     def unit(self) -> str:
@@ -71,7 +72,7 @@ def says(cue: str, text: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def cues_of(kind: str, text: str) -> tuple[str, ...]:
-    """Those of a `header` or of a `caption` that the text has."""
+    """Those of a `header`, of a `caption` or `near` a number that the text has."""
     return tuple(cue for cue in _data()["read_in"][kind] if _cue_pattern(cue).search(text)) if text else ()
 
 

@@ -53,6 +53,9 @@ class PaperText:
         """The paper's own meaning comes first: its `ASR` may be speech recognition, its `BA` backdoor accuracy."""
         return _ABBREVIATION.sub(lambda found: self._as_measure(found.group()), text)
 
+    def long_forms_in(self, text: str) -> str:
+        return " ; ".join(long for short in _ABBREVIATION.findall(text) for long in self._known(short)[:1])
+
     def _known(self, short: str) -> list[str]:
         return self._long_forms.get(short.removesuffix("s"), [])
 
@@ -64,7 +67,7 @@ class PaperText:
                     return long
                 if short in self._successes:
                     return "success rate"
-                return short if measures_in(short) else f"{short} statistics"
+                return short if measures_in(short) else f"{short} own measure"
         is_misleading = long_forms and any(measure.is_rate for measure in measures_in(short))
         return long_forms[0] if is_misleading else short
 

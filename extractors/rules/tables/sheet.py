@@ -37,7 +37,7 @@ class Heading:
 
 class Sheet:
     def __init__(self, index: int, table: Table, paper: PaperText, glossary: Glossary) -> None:
-        self.index, self.table, self._paper, self._glossary = index, table, paper, glossary
+        self.index, self.table, self.paper, self._glossary = index, table, paper, glossary
         self._labels: dict[str, Features] = {}
         self.cells: dict[tuple[int, int], Numbers] = {
             (cell.row, cell.column): numbers
@@ -72,9 +72,15 @@ class Sheet:
         return bool(in_rows & in_columns)
 
     @cached_property
+    def labels(self) -> set[str]:
+        return {label for h in (*self.rows.values(), *self.columns.values()) for label in h.labels if len(label) > 2}
+
+    @cached_property
     def stated(self) -> list[Measure]:
-        """The measures of the nearest text that names one."""
-        return next(filter(None, map(self._measures_in, self.texts.values())), [])
+        """The measures of the nearest text that names one. "Effect of the number of queries" does not."""
+        found = [self._measures_in(text) for text in self.texts.values()]
+        firm = [[m for m in measures if m.is_rate or not says("incidental", m.words)] for measures in found]
+        return next(filter(None, (*firm, *found[:2])), [])
 
     @property
     def measures(self) -> list[Measure]:
@@ -106,14 +112,14 @@ class Sheet:
             text = plain(label)[:_LONGEST_HEADER]
             said = [*cues_of("header", text), *phrases(text), *(kind for kind in NAME_KINDS if name_in(kind, text))]
             said += ["ours"] * says_ours(text) + ["value"] * bool(_VALUE.fullmatch(text))
-            said += ["listed defence"] * (text in self._paper.defence_names) + ["plus"] * ("+" in text)
-            spelt = self._paper.with_measures_spelt_out(text)
+            said += ["listed defence"] * (text in self.paper.defence_names) + ["plus"] * ("+" in text)
+            spelt = self.paper.with_measures_spelt_out(text)
             self._labels[label] = self._glossary.about(text) | flags("says", said) | words("header", spelt, 1.5)
             self._labels[label][f"{WORD_MARK}label:{name_key(text)[:12]}"] = 1.0
         return self._labels[label]
 
     def _measures_in(self, text: str) -> list[Measure]:
-        found = measures_in(self._paper.with_measures_spelt_out(text))
+        found = measures_in(self.paper.with_measures_spelt_out(text))
         return [measure for measure in found if measure.quantity is not Quantity.SETTING]
 
     def _row_labels(self) -> list[list[str]]:
@@ -127,7 +133,7 @@ class Sheet:
 
     def _heading(self, path: Iterable[str]) -> Heading:
         labels = tuple(filter(None, map(plain, path)))
-        spelt = [self._paper.with_measures_spelt_out(label) for label in labels if len(label) <= _LONGEST_HEADER]
+        spelt = [self.paper.with_measures_spelt_out(label) for label in labels if len(label) <= _LONGEST_HEADER]
         measure = _innermost_measure(spelt)
         features: Features = {}
         for label in labels:
@@ -155,7 +161,8 @@ def _innermost_measure(labels: list[str]) -> Measure | None:
         if measure is None or (measure.quantity is Quantity.SETTING and inner):
             continue
         has_value = _ASSIGNED.search(label) or (inner and _VALUE.fullmatch(inner[0]))
-        if not (has_value and says("parameter", measure.words if measure.is_rate else label)):
+        is_amount = not measure.is_rate and ("=" in label or re.match(r"-?[\d.]+ ?[a-zA-Z]+$", label))
+        if not (is_amount or (has_value and says("parameter", measure.words if measure.is_rate else label))):
             measures.append(measure)
     firm = [measure for measure in measures if measure.quantity is not Quantity.SETTING]
     return next(reversed(firm or measures), None)

@@ -30,6 +30,10 @@ def test_case_plural_and_punctuation_do_not_matter(text):
     assert cues_in(text)["family"] == ("evasion",)
 
 
+def test_a_plural_in_es_is_its_singular():
+    assert cues_in("adversarial patches") == cues_in("adversarial patch") != cues_in("adversarial")
+
+
 def test_an_acronym_that_is_also_a_word_needs_its_capitals():
     assert cues_in("PAIR")["feedback"] == ("decision",)
     assert "feedback" not in cues_in("a pair of images from the zoo")
