@@ -65,6 +65,13 @@ class Candidate:
         digits = self.number.printed.replace(".", "").strip("0")
         return digits if len(digits) > 2 else self
 
+    @property
+    def share(self) -> float:
+        """The number as a count: 0.9 for the 9 of 9/10."""
+        sheet = self.place.sheet
+        text = sheet.printed_cells[self.row, self.column].text if sheet else self.place.texts["title"]
+        return (count_at(text, self.position) or self.number).value
+
     def spot_in(self, document: Document) -> Cell | Fragment:
         if sheet := self.place.sheet:
             return sheet.printed_cells[self.row, self.column]

@@ -71,6 +71,8 @@ class Result:
     @property
     def rate(self) -> float | None:
         """Only to judge the result. The stored rate comes from `expand`."""
+        if self.scale is Scale.COUNT:
+            return success_rate(self.metric, self.candidate.share, self.clean and self.clean.share)
         number = self.candidate.number
         value = number.value / (100 if number.is_percent or self.scale is Scale.PERCENT else 1)
         return success_rate(self.metric, value, self.clean and size_of(self.clean.number))
@@ -107,6 +109,7 @@ def find_results(paper: Paper, profile: Profile, models: Models) -> list[Result]
         Result(each, rated[each], answer | {"defended": defended["yes"]}, profile.attacks[0], settled.scales.get(each))
         for each, answer, defended in zip(likely, *answers, strict=True)
     ]
+    results = _without_totals(results)
     if len(profile.attacks) > 1:
         _attribute(results, paper, profile, models)
     clean_values = CleanValues(candidates, [kind["clean"] for kind in kinds])
@@ -127,8 +130,23 @@ def select(
         yield result.attack, _selection(result)
 
 
+def _without_totals(results: list[Result]) -> list[Result]:
+    """The 10 of a 9/10 that is read as a count is no result of its own."""
+
+    def spot(each: Candidate, offset: int = 0) -> tuple[object, ...]:
+        return each.place, each.row, each.column, each.position + offset
+
+    totals = {spot(result.candidate, 1) for result in results if result.scale is Scale.COUNT}
+    return [result for result in results if spot(result.candidate) not in totals]
+
+
 def _pair(results: list[Result], clean_values: CleanValues, models: Models) -> None:
-    options = [(result, *option) for result in results for option in clean_values.options_for(result.candidate)]
+    options = [
+        (result, clean, example)
+        for result in results
+        for clean, example in clean_values.options_for(result.candidate)
+        if clean.is_count or result.scale is not Scale.COUNT
+    ]
     best: dict[int, float] = defaultdict(float)
     for (result, clean, _), answer in zip(options, models["clean"].predict([o[2] for o in options]), strict=True):
         if (probability := answer["yes"]) > best[id(result)]:
@@ -160,11 +178,12 @@ def _selection(result: Result) -> Selection:
         stated[Condition.NAME] = candidate.measure.words
     fields: dict[str, Any] = {"attack": 0, "metric": result.metric, "scale": result.scale, "number": candidate.position}
     fields |= {"conditions": (Conditions(values=stated),), "confidence": round(result.confidence, 3)}
+    clean_scale = Scale.COUNT if result.scale is Scale.COUNT else None
     if clean and clean.place.sheet:
         cell = {"rows": (clean.row,), "columns": (clean.column,)}
-        fields["clean"] = CleanCells(table=clean.place.index, number=clean.position, scale=None, **cell)
+        fields["clean"] = CleanCells(table=clean.place.index, number=clean.position, scale=clean_scale, **cell)
     elif clean:
-        fields["clean"] = CleanInText(sentence=clean.place.index, number=clean.position, scale=None)
+        fields["clean"] = CleanInText(sentence=clean.place.index, number=clean.position, scale=clean_scale)
     if candidate.place.sheet:
         return TableSelection(table=candidate.place.index, rows=(candidate.row,), columns=(candidate.column,), **fields)
     return TextSelection(sentence=candidate.place.index, **fields)

@@ -27,8 +27,9 @@ class Settled:
         for column in columns.values():
             self._settle_column(column)
         for block in blocks.values():
-            # Only a header vouches that a block holds one measure.
-            if block[0].named_in == "header" and any(1.5 < each.number.value <= 100 for each in block):
+            # Only a header vouches that a block holds one measure. A gain or a count says nothing of its scale.
+            plain = (each for each in block if each not in self.no_rates and each not in self.scales)
+            if block[0].named_in == "header" and any(1.5 < each.number.value <= 100 for each in plain):
                 self.scales = dict.fromkeys(block, Scale.PERCENT) | self.scales
 
     def _settle_column(self, column: list[Candidate]) -> None:

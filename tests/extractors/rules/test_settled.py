@@ -5,7 +5,7 @@ from attackbase.extractors.rules.settled import Settled
 from attackbase.schemas.document import Citation, Document, Fragment, Section, SectionKind, Sentence
 from attackbase.schemas.reading import Attack
 from attackbase.schemas.vocabulary import Role
-from printed_tables import table
+from printed_tables import rates, table
 
 
 def settled(grid=None, text=None):
@@ -44,3 +44,20 @@ def test_scales():
     assert settled("Attack | ASR\nFGSM | 7/10\nPGD | 9/10")[1] == {"7": "count", "9": "count"}
     assert settled("Attack | ASR\nFGSM | 0.9\nPGD | 64.0")[1] == {"0.9": "percent", "64.0": "percent"}
     assert settled("Attack | ASR\nFGSM | 0.9\nPGD | 0.64")[1] == {}
+
+
+@pytest.mark.parametrize("other", ["+19.7%", "7/10"])
+def test_a_gain_or_a_count_does_not_turn_fractions_into_percentages(other):
+    assert "0.61" not in settled(f"Attack | VGG > ASR | ViT > ASR\nPGD | 0.61 | {other}")[1]
+
+
+@pytest.mark.parametrize(
+    ("caption", "grid", "expected"),
+    [
+        ("Results.", "Attack | ASR\nFGSM | 1/10\nPGD | 9/10", {"1/10": 0.1, "9/10": 0.9}),
+        ("Attack success rate.", "Attack | VGG-16\nFGSM | 37/50\nPGD | 49/50", {"37/50": 0.74, "49/50": 0.98}),
+        ("Accuracy under attack.", "Attack | Accuracy\nNo attack | 16/20\nPGD | 4/20", {"4/20": 0.75}),
+    ],
+)
+def test_counts_become_rates(caption, grid, expected):
+    assert rates(table(caption, grid)) == expected
