@@ -5,6 +5,7 @@ import io
 import logging
 import shutil
 import zipfile
+import zlib
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -52,14 +53,23 @@ def stamped(packed_models: bytes) -> bytes:
 
 
 def own_models(home: Home) -> bytes | None:
-    """The home's trained models, unless they were trained on another release's features and would misread these."""
+    """The home's trained models, unless they are damaged, or trained on another release's features."""
     if not home.models.exists():
         return None
     packed = home.models.read_bytes()
-    if zipfile.is_zipfile(io.BytesIO(packed)) and not packed.endswith(_stamp()):
-        log.warning("%s is from another release, so the shipped models read: run 'attackbase train'", home.models)
-        return None
-    return packed
+    if (is_intact := _is_intact(packed)) and packed.endswith(_stamp()):
+        return packed
+    fault = "from another release" if is_intact else "damaged"
+    log.warning("%s is %s, so the shipped models read: run 'attackbase train', or delete it", home.models, fault)
+    return None
+
+
+def _is_intact(packed: bytes) -> bool:
+    try:
+        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
+        return False
 
 
 def _stamp() -> bytes:

@@ -14,7 +14,9 @@ from ...extractors.versions import own_models, stamped
 from ...schemas.errors import AttackbaseError, UsageError
 from ...schemas.files import write_atomically
 from ...schemas.home import Home
+from ...schemas.vocabulary import Role
 from ...warehouse.locks import hold
+from ...warehouse.reader import create_if_missing
 from .lessons import gather_lessons, split_lessons
 from .screen import train_screen
 
@@ -44,14 +46,18 @@ def train(
     from ...extractors.training.course import train_models
 
     home = Home.locate(home)
-    others = list(map(Home.locate, also))
+    others, papers = list(map(Home.locate, also)), list(papers)
+    if others or papers:  # then even a new home has something to learn from
+        create_if_missing(home)
     read, unwanted = gather_lessons([*others, home], papers, irrelevant)
     present = load_models(own_models(home))
     screen = train_screen(home, others, [lesson.packed_document for lesson in unwanted], seed)
     taught, held_out = split_lessons([*read, *unwanted])
-    if len(held_out) < _LEAST_HELD_OUT or not any(each.is_whole and each.measurements for each in taught):
+    # On papers without numbers, any model ties with the present one.
+    n_testing = sum(bool(each.measurements) for each in held_out)
+    if n_testing < _LEAST_HELD_OUT or not any(each.is_whole and each.measurements for each in taught):
         error = UsageError(
-            f"found {len(taught) + len(held_out)} papers to learn from. {len(held_out)} of them can test the result, "
+            f"found {len(taught) + len(held_out)} papers to learn from. {n_testing} of them can test the result, "
             f"which takes {_LEAST_HELD_OUT}: mine more with the llm extractor, name other homes with --also, or the "
             "starter data's PDFs with --papers"
         )
@@ -59,6 +65,8 @@ def train(
             raise error
         log.warning("The extractor stays as it is: %s", error)
         return {"screen": screen, "is_kept": screen["is_kept"]}
+    if not any(each.role is Role.NOT_RELEVANT for each in taught):
+        log.warning("All these papers run attacks, so the new models will find one in any paper: add some --irrelevant")
     models = train_models(taught, held_out, seed)
     before, after = (examine(partial(rules.read, models=each), held_out) for each in (present, models))
     if is_kept := after["score"] >= before["score"]:

@@ -10,10 +10,13 @@ from attackbase.extractors.packing import unpack
 from attackbase.extractors.rules.models import load_models, pack_models
 from attackbase.extractors.rules.profile import Paper
 from attackbase.extractors.rules.results import LEAST_CONFIDENCE
-from attackbase.extractors.training.lessons import Teacher
+from attackbase.extractors.training.lessons import Lesson, Teacher
 from attackbase.extractors.versions import own_models, stamped
+from attackbase.flows import training
 from attackbase.flows.training.lessons import gather_lessons, lessons_in
+from attackbase.schemas.errors import UsageError
 from attackbase.schemas.home import Home
+from attackbase.schemas.vocabulary import Role
 from llm_server import ATTACK, as_reply, completion, extraction, pick, stage_of, validation
 from papers import RATES, paper_pdf
 
@@ -48,7 +51,9 @@ def test_training_adopts_a_better_model_and_refuses_a_worse_one(program, shelf, 
     teacher = tmp_path / "teacher"
     program("ingest", shelf, "--no-starter", "--home", teacher)
 
-    outcome = json.loads(program("train", "--also", teacher, "--json").stdout)
+    run = program("train", "--also", teacher, "--json")
+    assert "add some --irrelevant" in run.stderr
+    outcome = json.loads(run.stdout)
     assert (outcome["n_taught"], outcome["n_held_out"], outcome["is_kept"]) == (12, 5, True)
     program("remine", "--extractor", "rules")
     assert program.column("SELECT DISTINCT domain FROM attack_records") == ["speech"]
@@ -77,6 +82,27 @@ def test_models_trained_under_another_release_are_set_aside(tmp_path, caplog):
     home.models.write_bytes(packed)
     assert own_models(home) is None
     assert "another release" in caplog.text
+
+
+def test_damaged_models_are_set_aside_before_any_paper_fails_on_them(tmp_path, caplog):
+    home, packed = Home(tmp_path), stamped(pack_models({"role": load_models()["role"]}))
+    for damaged in (b"", b"text", packed[:999], *(packed[:i] + bytes(20) + packed[i + 20 :] for i in (70, 2000))):
+        caplog.clear()
+        home.models.write_bytes(damaged)
+        assert own_models(home) is None
+        assert "is damaged" in caplog.text
+
+
+def test_papers_without_numbers_cannot_vouch_for_new_models(tmp_path, monkeypatch):
+    taught = Lesson("1" * 64, b"", Role.ATTACK, measurements=[{"success_rate": 0.5}])
+    surveys = [Lesson(f"{n:064}", b"", Role.NOT_RELEVANT) for n in range(9)]
+    assert all(each.is_held_out for each in surveys)
+    monkeypatch.setenv("ATTACKBASE_STARTER", "false")
+    monkeypatch.setattr(training, "gather_lessons", lambda *_: ([taught], surveys))
+    monkeypatch.setattr(training, "train_screen", lambda *_: None)
+    with pytest.raises(UsageError, match="0 of them can test"):
+        training.train(home=tmp_path, papers=["starter-pdfs"])
+    assert Home(tmp_path).warehouse.exists()
 
 
 def test_of_a_paper_that_the_rules_read_only_the_corrections_teach(program, folder):
