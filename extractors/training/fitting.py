@@ -14,7 +14,7 @@ from ..rules.features import WORD_MARK
 from ..rules.models import Array, Example, Model, neighbours, sigmoid
 
 N_FOLDS = 3
-_LEAST_PAPERS = 4  # that a feature needs, so that no model holds one paper's wording
+LEAST_PAPERS = 4  # that a feature needs, so that no model holds one paper's wording
 _LEAST_PAPERS_FOR_TREES = 10
 
 
@@ -106,7 +106,7 @@ class TrainingSet:
     def _vocabulary(self) -> tuple[list[str], int]:
         counts = {name: self._n_papers[index] for name, index in self._names.items()}
         dense = {name for name, n in counts.items() if n >= _LEAST_PAPERS_FOR_TREES and not name.startswith(WORD_MARK)}
-        rest = {name for name, n in counts.items() if n >= _LEAST_PAPERS} - dense
+        rest = {name for name, n in counts.items() if n >= LEAST_PAPERS} - dense
         return [*sorted(dense), *sorted(rest)], len(dense)
 
 

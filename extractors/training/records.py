@@ -16,7 +16,7 @@ from ..rules.models import Array, Model, sigmoid
 from ..rules.overview import GROUPS, Overview
 from ..rules.profile import Paper
 from ..rules.second_opinion import SecondOpinion
-from .fitting import Recipe, TrainingSet
+from .fitting import LEAST_PAPERS, Recipe, TrainingSet
 
 _KINDS = {"family": Family, "domain": Domain}
 _SIDES = ("open", "closed")
@@ -34,7 +34,6 @@ RECORD_RECIPES = {
     "second_domain": Recipe(("yes",), penalty=1, n_trees=60, n_leaves=8, least_in_leaf=10),
     "second_setting": Recipe((*_SIDES, "gray", *Mode), penalty=10, n_trees=50, n_leaves=4, least_in_leaf=10),
 }
-_LEAST_PAPERS = 4  # that a feature needs, so that no model holds one paper's wording
 _RARE = 0.07  # a family or domain with a smaller share of the papers is weighted up to it, or it would be missed
 _STEP = 2**-7  # of a stored weight: fewer digits compress better
 
@@ -82,7 +81,7 @@ class RecordCourse:
         columns, values = zip(*self._features, strict=True)
         matrix = sparse.csr_array((np.hstack(values), np.hstack(columns), np.cumsum([0, *map(len, values)])))
         n_papers = np.bincount(matrix.indices, minlength=len(self._names))
-        vocabulary = sorted(compress(self._names, n_papers >= _LEAST_PAPERS))  # no paper's order of words survives
+        vocabulary = sorted(compress(self._names, n_papers >= LEAST_PAPERS))  # no paper's order of words survives
         matrix = sparse.hstack(
             [matrix[:, [self._names[name] for name in vocabulary]], np.ones((len(values), 1))], "csr"
         )
