@@ -6,6 +6,7 @@ import openai
 
 from ..schemas.errors import UsageError
 from ..schemas.settings import Settings
+from ..schemas.text import plain
 
 _CONNECT_SECONDS = 10.0
 _MAX_MESSAGE_LENGTH = 200
@@ -41,7 +42,7 @@ class Server:
     def _said(self, error: Any) -> str:
         """An error's message, on one line."""
         message = error.get("message") or error.get("code") if isinstance(error, dict) else None
-        return " ".join(self._redacted(str(message or error)).split())[:_MAX_MESSAGE_LENGTH]
+        return plain(self._redacted(str(message or error)))[:_MAX_MESSAGE_LENGTH]
 
     def _redacted(self, text: str) -> str:
         # Keys for local servers are often a word such as "ollama", which is no secret and may stand in a paper.

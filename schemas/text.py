@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-# Control characters, and the marks that reverse the direction of text.
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Control characters, the marks that reverse the direction of text, and lone surrogates, which cannot be written.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def plain(value: Any, *, keep_lines: bool = False) -> str:

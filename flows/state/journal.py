@@ -9,6 +9,7 @@ from typing import Any
 
 from ...schemas.errors import AttackbaseError
 from ...schemas.relations import FAILURES, Relation
+from ...schemas.text import plain
 from ...sources.download import Hosts
 from ...warehouse.engine import Connection, Row, select
 from ...warehouse.rows import delete, delete_extractions, put
@@ -63,7 +64,7 @@ class Journal:
 
     def fail(self, subject: str, name: str, cause: str, **fields: str | None) -> None:
         """Logs, counts and stores a failure, which makes the run partial."""
-        log.warning("%s failed: %s", name, cause)
+        log.warning("%s failed: %s", plain(name), plain(cause))
         self.counts["n_failed"] += 1
         self.store_failure(subject, cause, **fields)
 

@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 from multiprocessing import resource_tracker
@@ -85,6 +86,8 @@ class LocalWorkers:
             return WorkerError(f"reading it took more than {self.max_seconds:g} seconds (the setting max_seconds)")
         except ProcessExpired as error:
             return WorkerError(f"it crashed the process that read it (exit status {error.exitcode})")
+        except BrokenProcessPool:
+            return WorkerError("the process that was to read it was killed")
         except Exception as error:
             return WorkerError(f"it could not be read ({type(error).__name__}: {error})")
 

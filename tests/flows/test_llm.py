@@ -164,10 +164,11 @@ def test_a_server_that_keeps_failing_costs_one_paper_until_the_next_run(program,
         as_reply(completion(extraction(pick("T0 r0-99999999999 c1", attack=-1), pick(attack=10**30)))),
     ],
 )
-def test_a_freak_reply_holds_up_no_other_paper(program, ingest, server, reply):
+def test_a_freak_reply_holds_up_no_other_paper(program, ingest, server, reply, caplog):
     server.handler = for_first_paper(reply)
     assert 0 < ingest(max_cost=5)["cost_usd"] < 5
     assert TITLES[1] in mined_titles(program)
+    assert all(message.isprintable() for message in caplog.messages)
 
 
 def test_a_reply_that_always_breaks_off_is_soon_bought_only_rarely(program, ingest, server):
