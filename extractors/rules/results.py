@@ -17,7 +17,7 @@ from ...schemas.reading import (
     TableSelection,
     TextSelection,
 )
-from ...schemas.vocabulary import DefenceKind, Metric
+from ...schemas.vocabulary import DefenceKind, Knowledge, Metric
 from ..rates import METRICS_WITH_CLEAN_VALUE, success_rate
 from .attributes import can_be_targeted
 from .attribution import Attribution
@@ -27,7 +27,7 @@ from .cues import cues_in
 from .models import Example, Models
 from .numbers import number_examples
 from .profile import Paper, Profile
-from .settled import Settled
+from .settled import Settled, is_white_box
 from .stating import state_conditions
 
 METRICS = tuple(metric for metric in Metric if metric is not Metric.OTHER)
@@ -161,7 +161,9 @@ def _attribute(results: list[Result], paper: Paper, profile: Profile, models: Mo
     answers = iter(models["attack"].predict(examples))
     for result in results:
         chances = [next(answers)["yes"] + _MAIN_ATTACK_BONUS * (attack is attacks[0]) for attack in attacks]
-        result.attack = attacks[chances.index(max(chances))]
+        marked = is_white_box(result.candidate)
+        fits = [(attack.knowledge is Knowledge.WHITE_BOX) == marked for attack in attacks]
+        result.attack = attacks[max(range(len(attacks)), key=lambda i: (fits[i], chances[i]))]
         of_family = sum(p for p, attack in zip(chances, attacks, strict=True) if attack.family is result.attack.family)
         result.family_probability = of_family / sum(chances)
 

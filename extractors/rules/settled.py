@@ -12,6 +12,7 @@ _BUDGET = re.compile(r"\b(?:chang|perturb|modify|poison|flipp|replac|alter)ing (
 _SETTING = re.compile(
     r"(?:# ?|(?:no\.|number) of )?(?:steps|epochs|iterations|rounds|layers|classes|queries)|[εϵ]", re.I
 )
+_STAR_MEANS_WHITE_BOX = re.compile(r"[*∗⋆]\W{0,3}[^.;]{0,50}white.?box|white.?box[^.;]{0,50}[*∗⋆]", re.I)
 
 
 class Settled:
@@ -46,6 +47,14 @@ class Settled:
                 self.scales |= dict.fromkeys(column, Scale.COUNT)
             elif first.position < 2:
                 self.no_rates.update(column)
+
+
+def is_white_box(candidate: Candidate) -> bool | None:
+    """None unless its table's stars mark the white-box results."""
+    sheet = candidate.place.sheet
+    if sheet and sheet.has_stars and _STAR_MEANS_WHITE_BOX.search(f"{sheet.table.caption}. {sheet.table.notes}"):
+        return sheet.cells[candidate.row, candidate.column].is_starred
+    return None
 
 
 def _is_relative(candidate: Candidate) -> bool:

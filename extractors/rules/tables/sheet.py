@@ -72,6 +72,10 @@ class Sheet:
         return bool(in_rows & in_columns)
 
     @cached_property
+    def has_stars(self) -> bool:
+        return any(cell.is_starred for cell in self.cells.values())
+
+    @cached_property
     def labels(self) -> set[str]:
         return {label for h in (*self.rows.values(), *self.columns.values()) for label in h.labels if len(label) > 2}
 

@@ -81,9 +81,15 @@ def test_the_scale_is_decided_by_column():
     assert rates(table("Results.", grid), family="membership_inference") == {"0.75": 0.5, "70.0": 0.4}
 
 
-def test_a_transfer_matrix_is_white_box_only_on_the_source_model():
-    grid = "Source | VGG-16 | ViT\nVGG-16 | 99.5 | 20.5\nViT | 30.5 | 98.5"
-    found = measurements(table("Success rates.", grid), also=[{"knowledge": "black_box"}])
+@pytest.mark.parametrize(
+    ("caption", "grid"),
+    [
+        ("Success rates.", "Source | VGG-16 | ViT\nVGG-16 | 99.5 | 20.5\nViT | 30.5 | 98.5"),
+        ("Success rates. * marks white-box attacks.", "Attack | Net1 | Net2\nA1 | 99.5* | 20.5\nA2 | 30.5 | 98.5*"),
+    ],
+)
+def test_a_transfer_matrix_is_white_box_only_on_the_source_model(caption, grid):
+    found = measurements(table(caption, grid), also=[{"knowledge": "black_box"}])
     assert {printed for printed, row in found.items() if row["knowledge"] == "white_box"} == {"99.5", "98.5"}
     assert {printed for printed, row in found.items() if row["knowledge"] == "black_box"} == {"20.5", "30.5"}
 
