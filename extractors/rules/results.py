@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import log, prod
 from typing import Any
 
@@ -18,6 +18,7 @@ from ...schemas.reading import (
     TextSelection,
 )
 from ...schemas.vocabulary import DefenceKind, Knowledge, Metric
+from ..conditions import Stated
 from ..rates import METRICS_WITH_CLEAN_VALUE, success_rate
 from .attributes import can_be_targeted
 from .attribution import Attribution
@@ -49,7 +50,6 @@ class Result:
     clean_probability: float = 1.0  # that the clean value, or the lack of one, is right
     family_probability: float = 1.0  # that it is of this family, among the paper's
     confidence: float = 0.0
-    stated: dict[Condition, str] = field(default_factory=dict)
 
     @property
     def metric(self) -> Metric:
@@ -126,8 +126,7 @@ def select(
     """Each selection with its attack; the selection's own `attack` is left at 0 for the caller to number."""
     stated = state_conditions(paper, profile, models, {result.candidate: result.is_defended for result in results})
     for result in results:
-        result.stated |= stated[result.candidate]
-        yield result.attack, _selection(result)
+        yield result.attack, _selection(result, stated[result.candidate])
 
 
 def _without_totals(results: list[Result]) -> list[Result]:
@@ -168,9 +167,9 @@ def _attribute(results: list[Result], paper: Paper, profile: Profile, models: Mo
         result.family_probability = of_family / sum(chances)
 
 
-def _selection(result: Result) -> Selection:
+def _selection(result: Result, stated: Stated) -> Selection:
     candidate, clean, answers = result.candidate, result.clean, result.answers
-    stated = dict(result.stated)
+    stated = dict(stated)
     if result.is_defended and answers["trained"] > 0.5:
         stated[Condition.KIND] = DefenceKind.ADVERSARIAL_TRAINING
     aims = next(filter(None, (cues_in(context).get("is_targeted") for context in candidate.contexts)), ())

@@ -69,8 +69,9 @@ def _is_relative(candidate: Candidate) -> bool:
 def _lists_a_setting(candidate: Candidate) -> bool:
     """A column such as "Steps". Where that header spans several columns, they hold the results for its values."""
     sheet, heading = candidate.place.sheet, candidate.headings[1]
-    is_alone = sheet and sum(other.labels == heading.labels for other in sheet.columns.values()) == 1
-    return bool(is_alone and heading.labels and _SETTING.fullmatch(heading.labels[-1]))
+    if not (sheet and heading.labels and _SETTING.fullmatch(heading.labels[-1])):
+        return False
+    return sum(other.labels == heading.labels for other in sheet.columns.values()) == 1
 
 
 def _is_budget(candidate: Candidate) -> bool:

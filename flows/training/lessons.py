@@ -13,7 +13,7 @@ from ...schemas.errors import PaperError
 from ...schemas.home import Home
 from ...schemas.settings import load_settings
 from ...schemas.vocabulary import Extractor, Role
-from ...warehouse.engine import Connection, Row
+from ...warehouse.engine import Connection, Row, select
 from ...warehouse.reader import connect, require_warehouse
 from ..state.cache import write_once
 from ..state.inputs import identify, list_files
@@ -83,9 +83,7 @@ def lessons_in(home: Home) -> Iterator[Lesson]:
 
 
 def _by(key: str, db: Connection, query: str) -> dict[str, list[Row]]:
-    cursor = db.execute(query)
-    names, rows = [column[0] for column in cursor.description], defaultdict(list)
-    for values in cursor.fetchall():
-        row = dict(zip(names, values, strict=True))
+    rows = defaultdict(list)
+    for row in select(db, query):
         rows[row[key]].append(row)
     return rows
